@@ -1,0 +1,19 @@
+AM_CPPFLAGS = -I$(srcdir)/src -include config.h -DPKGDATADIR='"$(pkgdatadir)"' \
+	$(DEPS_CFLAGS) $(TRACECMD_CFLAGS) $(LIBDW_CFLAGS)
+AM_CFLAGS = -std=c11 -Wall -Wextra
+LDADD = src/libtop.a $(DEPS_LIBS) $(TRACECMD_LIBS) $(LIBDW_LIBS) -lm
+
+bin_PROGRAMS = src/lttngtop
+noinst_LIBRARIES = src/libtop.a
+src_libtop_a_SOURCES =
+src_lttngtop_SOURCES =
+check_PROGRAMS =
+dist_man_MANS =
+EXTRA_DIST = bootstrap
+CLEANFILES =
+
+include src/local.am
+include src/ui/local.am
+include src/session/local.am
+include doc/local.am
+include tests/local.am
