@@ -1,6 +1,7 @@
 AM_CPPFLAGS = -I$(srcdir)/src -include config.h -DPKGDATADIR='"$(pkgdatadir)"' \
 	$(DEPS_CFLAGS) $(TRACECMD_CFLAGS) $(LIBDW_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra
+AM_MAKEFLAGS = --no-print-directory
 LDADD = src/libtop.a $(DEPS_LIBS) $(TRACECMD_LIBS) $(LIBDW_LIBS) -lm
 
 bin_PROGRAMS = src/lttngtop
@@ -9,7 +10,8 @@ src_libtop_a_SOURCES =
 src_lttngtop_SOURCES =
 check_PROGRAMS =
 dist_man_MANS =
-EXTRA_DIST = bootstrap
+dist_pkgdata_DATA = demo/demo.tar.zst
+EXTRA_DIST = LICENSE bootstrap
 CLEANFILES =
 
 include src/local.am

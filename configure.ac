@@ -27,5 +27,11 @@ AC_DEFUN([OPTIONAL_LIBRARY], [
 OPTIONAL_LIBRARY([tracecmd], [TRACECMD], [libtracecmd >= 1.3 libtraceevent], [read trace.dat files])
 OPTIONAL_LIBRARY([libdw], [LIBDW], [libdw], [name functions from their binaries])
 
+# The distribution's own Python is the one that has its pytest package.
+AC_ARG_VAR([PYTHON], [the Python, with pytest, that runs the tests])
+AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin$PATH_SEPARATOR$PATH])
+
+# A program that is not installed looks for the demo beside its own folder.
+AC_CONFIG_LINKS([demo/demo.tar.zst:demo/demo.tar.zst])
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -1,0 +1,68 @@
+"""The fixtures that all tests share."""
+import functools
+import os
+import subprocess
+
+import pytest
+
+pytest.register_assert_rewrite("harness")
+import harness  # noqa: E402
+
+
+@pytest.fixture(scope="session")
+def lttngtop():
+    """The program that $LTTNGTOP names, or else the one in build/."""
+    assert harness.PROGRAM.exists(), f"{harness.PROGRAM} is not built"
+    return harness.Program()
+
+
+@pytest.fixture(scope="session")
+def recording(tmp_path_factory):
+    """recording(NAME) is the folder of an unpacked recording. Tests share it: copy it to alter it."""
+
+    @functools.cache
+    def unpack(name):
+        archive = harness.recording_archive(name)
+        folder = tmp_path_factory.mktemp("recording")
+        subprocess.run(["tar", "--no-same-owner", "-xf", archive, "-C", folder], check=True)
+        return folder / name
+
+    return unpack
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Gives each test its own home, cache, settings and $TMPDIR, in UTC and a UTF-8 locale."""
+    folder = tmp_path_factory.mktemp("home")
+    for name in ("NO_COLOR", "COLUMNS", "LINES", "LC_ALL", "LC_CTYPE", "TMUX", "LTTNG_HOME",
+                 "LTTNGTOP_SHORTCUTS"):
+        monkeypatch.delenv(name, raising=False)
+    for name, place in (("XDG_CACHE_HOME", "cache"), ("XDG_CONFIG_HOME", "config"),
+                        ("XDG_RUNTIME_DIR", "run"), ("TMPDIR", "tmp")):
+        (folder / place).mkdir(mode=0o700)
+        monkeypatch.setenv(name, str(folder / place))
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("TZ", "UTC")
+    monkeypatch.setenv("LANG", "C.UTF-8")
+    return folder
+
+
+@pytest.fixture(autouse=True)
+def sanitizer_logs(tmp_path_factory, monkeypatch):
+    """Fails a test in which a sanitizer spoke, also in a worker process or behind the screen."""
+    folder = tmp_path_factory.mktemp("sanitizer")
+    for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"):
+        monkeypatch.setenv(name, f"{os.environ.get(name, '')}:exitcode=99:log_path={folder}/log")
+    yield folder
+    reports = [log.read_text(errors="replace") for log in folder.iterdir()]
+    if reports:
+        pytest.fail("\n".join(reports), pytrace=False)
+
+
+@pytest.fixture
+def guest(request, tmp_path_factory):
+    """A guest with the real kernel tracer, for tests marked `guest`."""
+    assert request.node.get_closest_marker("guest"), "this test needs @pytest.mark.guest"
+    machine = harness.Guest(tmp_path_factory.mktemp("guest"))
+    yield machine
+    machine.stop()
