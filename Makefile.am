@@ -11,7 +11,7 @@ src_lttngtop_SOURCES =
 check_PROGRAMS =
 dist_man_MANS =
 dist_pkgdata_DATA = demo/demo.tar.zst
-EXTRA_DIST = LICENSE bootstrap
+EXTRA_DIST = LICENSE bootstrap quickstart
 CLEANFILES =
 
 include src/local.am
@@ -19,3 +19,12 @@ include src/ui/local.am
 include src/session/local.am
 include doc/local.am
 include tests/local.am
+
+installcheck-local:
+	'$(DESTDIR)$(bindir)/lttngtop' --demo --no-cache --report cputop | grep -q spinner
+
+tidy: config.h
+	find '$(srcdir)/src' '$(srcdir)/tests' -name '*.c' | xargs -P "$$(nproc)" -I FILE \
+		clang-tidy --quiet FILE -- $(DEFAULT_INCLUDES) $(AM_CPPFLAGS) $(AM_CFLAGS) -I'$(srcdir)/tests'
+
+.PHONY: tidy

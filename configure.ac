@@ -27,6 +27,11 @@ AC_DEFUN([OPTIONAL_LIBRARY], [
 OPTIONAL_LIBRARY([tracecmd], [TRACECMD], [libtracecmd >= 1.3 libtraceevent], [read trace.dat files])
 OPTIONAL_LIBRARY([libdw], [LIBDW], [libdw], [name functions from their binaries])
 
+AC_ARG_WITH([zsh-completion-dir],
+  [AS_HELP_STRING([--with-zsh-completion-dir=DIR], [@<:@DATADIR/zsh/site-functions@:>@])],
+  [], [with_zsh_completion_dir='${datadir}/zsh/site-functions'])
+AC_SUBST([zshcompletiondir], [$with_zsh_completion_dir])
+
 # The distribution's own Python is the one that has its pytest package.
 AC_ARG_VAR([PYTHON], [the Python, with pytest, that runs the tests])
 AC_PATH_PROG([PYTHON], [python3], [python3], [/usr/bin$PATH_SEPARATOR$PATH])
