@@ -1,6 +1,7 @@
 """The fixtures that all tests share."""
 import functools
 import os
+import shutil
 import subprocess
 
 import pytest
@@ -28,6 +29,19 @@ def recording(tmp_path_factory):
         return folder / name
 
     return unpack
+
+
+@pytest.fixture
+def copy_of(recording, tmp_path_factory):
+    """copy_of(NAME) is the trace of one of the lab's recordings, for this test to alter."""
+    return lambda name: shutil.copytree(recording(name) / "trace", tmp_path_factory.mktemp("copy") / "trace")
+
+
+@pytest.fixture
+def traced(lttngtop, tmp_path_factory):
+    """traced(KERNEL...) is the program, on the traces of these tracegen.Kernels."""
+    return lambda *kernels, **options: lttngtop.on(
+        *(kernel.write(tmp_path_factory.mktemp("built"), **options) for kernel in kernels))
 
 
 @pytest.fixture(autouse=True)

@@ -3,6 +3,7 @@ import json
 import os
 import pathlib
 import subprocess
+import sys
 
 import pytest
 
@@ -19,12 +20,21 @@ HANG_SECONDS = 120
 class Program:
     """The program under test. Arguments may be paths or numbers."""
 
-    def __init__(self, path=PROGRAM, prefix=()):
+    def __init__(self, path=PROGRAM, prefix=(), inputs=()):
         self.path = path
         self.prefix = prefix
+        self.inputs = inputs
 
     def command(self, *arguments):
-        return [str(word) for word in (*self.prefix, self.path, *arguments)]
+        return [str(word) for word in (*self.prefix, self.path, *arguments, *self.inputs)]
+
+    def on(self, *inputs):
+        """The same program, with these as its last arguments."""
+        return Program(self.path, self.prefix, inputs)
+
+    def under(self, *prefix):
+        """The same program, started by another."""
+        return Program(self.path, (*self.prefix, *prefix), self.inputs)
 
     def run(self, *arguments, status=0, env=None, **options):
         """Gives the finished process, whose output must be UTF-8. Any status will do with None."""
@@ -47,12 +57,20 @@ class Program:
     def rows(self, panel, *arguments, **options):
         return self.report(panel, *arguments, **options)[panel]
 
+    def threads(self, panel, key, *arguments, **options):
+        """One figure for each thread, by its id. Leaves out zeros."""
+        return figures(self.rows(panel, "--threads", *arguments, **options), "tid", key)
+
+    def everything(self, *arguments, **options):
+        """All panels for each thread, for comparing one way of reading a trace with another."""
+        return self.report("all", "--threads", *arguments, **options)
+
     def unprivileged(self):
         """The same program, held to file permissions even when the tests run as root."""
         if os.geteuid() != 0:
             return self
         rights = "-dac_override,-dac_read_search"
-        return Program(self.path, ("setpriv", f"--bounding-set={rights}", f"--inh-caps={rights}"))
+        return self.under("setpriv", f"--bounding-set={rights}", f"--inh-caps={rights}")
 
 
 def json_lines(text):
@@ -64,6 +82,49 @@ def one(rows, **wanted):
     found = [row for row in rows if wanted.items() <= row.items()]
     assert len(found) == 1, f"{len(found)} rows have {wanted} among {rows[:20]}"
     return found[0]
+
+
+def figures(rows, by, key):
+    """Maps each row's `by` to its `key`, leaving out zeros. Either may be a tuple of keys."""
+    pairs = [(pick(row, by), pick(row, key)) for row in rows]
+    pairs = [pair for pair in pairs if pair[1] not in (0, (0, 0))]
+    assert len(dict(pairs)) == len(pairs), f"rows share a {by}: {pairs[:20]}"
+    return dict(pairs)
+
+
+def pick(row, keys):
+    return row[keys] if isinstance(keys, str) else tuple(row[key] for key in keys)
+
+
+def total(rows, key, **wanted):
+    """The sum of a figure over the rows that have these values and know it."""
+    return sum(row[key] or 0 for row in rows if wanted.items() <= row.items())
+
+
+def between(begin, end):
+    """The options for a range, in nanoseconds after the first event."""
+    return "--from", f"{begin}ns", "--to", f"{end}ns"
+
+
+def one_line(done):
+    """The message of a run that failed: a single line of our own, and no output."""
+    assert done.stdout == ""
+    assert done.stderr.startswith("lttngtop: ") and done.stderr.count("\n") == 1, done.stderr
+    return done.stderr
+
+
+def lab_check(folder, checks):
+    """Holds the reports on a recording against the kernel's own accounts."""
+    done = subprocess.run([sys.executable, LAB / "check", PROGRAM, folder, *checks.split()],
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def stream_files(folder):
+    """The stream files below a folder, largest first."""
+    files = [path for metadata in folder.rglob("metadata") for path in metadata.parent.iterdir()
+             if path.is_file() and path != metadata]
+    return sorted(files, key=lambda path: (-path.stat().st_size, path))
 
 
 def recording_archive(name):
