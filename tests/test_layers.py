@@ -14,6 +14,7 @@ LIBRARIES = {
     r"lttng/": "session",
     r"popt\.h": TOP,
 }
+EXCEPTIONS = {("source/ctf2.c", "jansson.h")}  # the metadata of CTF 2 is JSON
 
 
 def layer_of(path):
@@ -30,7 +31,7 @@ def violations(path, text):
         if quote == '"' and layer_of(header) not in LAYERS[:LAYERS.index(layer) + 1]:
             yield f"{path} includes {header}, which is not above it"
         for pattern, owner in LIBRARIES.items():
-            if re.match(pattern, header) and owner != layer:
+            if re.match(pattern, header) and owner != layer and (path, header) not in EXCEPTIONS:
                 yield f"{path} includes {header}, which only {owner} may"
 
 

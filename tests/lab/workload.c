@@ -5,6 +5,7 @@
  *
  * usage: workload SEED            about five seconds of mixed work
  *        workload storm SECONDS   as many system calls and switches as possible
+ *        workload hog             keeps its CPU from every other thread until it is killed
  */
 #define _GNU_SOURCE
 #include <arpa/inet.h>
@@ -362,8 +363,17 @@ static int storm(int seconds)
     return 0;
 }
 
+static int hog(void)
+{
+    must(sched_setscheduler(0, SCHED_FIFO, &(struct sched_param){.sched_priority = 99}));
+    for (;;)
+        ;
+}
+
 int main(int argc, char **argv)
 {
+    if (argc == 2 && strcmp(argv[1], "hog") == 0)
+        return hog();
     if (argc == 3 && strcmp(argv[1], "storm") == 0)
         return storm(atoi(argv[2]));
     seed = argc == 2 ? atoi(argv[1]) : 0;
