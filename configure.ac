@@ -14,7 +14,10 @@ AC_PROG_LN_S
 PKG_PROG_PKG_CONFIG
 
 PKG_CHECK_MODULES([DEPS], [babeltrace2 >= 2.0 glib-2.0 >= 2.68 ncursesw popt jansson libarchive
-                           libzstd lttng-ctl >= 2.12])
+                           libxxhash libzstd lttng-ctl >= 2.12])
+
+PKG_CHECK_EXISTS([babeltrace2 >= 2.1],
+  [AC_DEFINE([HAVE_BABELTRACE_2_1], [1], [Define if Babeltrace is 2.1 or later.])])
 
 # OPTIONAL_LIBRARY(option, VARIABLE, modules, purpose)
 AC_DEFUN([OPTIONAL_LIBRARY], [

@@ -21,6 +21,9 @@ typedef struct {
 void keyset_init(KeySet *set);
 void keyset_clear(KeySet *set);
 
+/* Replaces the keys by these, which are distinct. */
+void keyset_load(KeySet *set, const void *keys, uint32_t count);
+
 /* Gives a number to a key that the set does not hold. */
 uint32_t keyset_append(KeySet *set, Key key);
 
@@ -32,13 +35,20 @@ static inline uint32_t key_hash(Key key)
     return (uint32_t)(((mixed ^ mixed >> 32) * UINT64_C(0xff51afd7ed558ccd)) >> 32);
 }
 
-/* The key's number; a new key gets `count`. */
-static inline uint32_t keyset_number(KeySet *set, Key key)
+/* The key's number, or `count` if the set lacks it. */
+static inline uint32_t keyset_find(const KeySet *set, Key key)
 {
     for (uint32_t at = key_hash(key) & set->mask; set->slots[at]; at = (at + 1) & set->mask) {
         uint32_t number = set->slots[at] - 1;
         if (memcmp(&set->keys[number], &key, sizeof key) == 0)
             return number;
     }
-    return keyset_append(set, key);
+    return set->count;
+}
+
+/* The same, and it adds a new key. */
+static inline uint32_t keyset_number(KeySet *set, Key key)
+{
+    uint32_t number = keyset_find(set, key);
+    return number < set->count ? number : keyset_append(set, key);
 }

@@ -26,6 +26,7 @@ typedef enum {
     HAS_LOCKS = 1 << 14,
     HAS_FUNCTIONS = 1 << 15,
     HAS_SPANS = 1 << 16,
+    HAS_MIGRATIONS = 1 << 17,
 } Feature;
 
 typedef uint32_t Features;
@@ -110,6 +111,7 @@ typedef enum {
     RECORD_CALL_EXIT,
     RECORD_DISK_INSERT,
     RECORD_DISK_ISSUE,
+    RECORD_DISK_REQUEUE,
     RECORD_DISK_COMPLETE,
     RECORD_IRQ_ENTRY, /* text: the handler */
     RECORD_IRQ_EXIT,
@@ -172,7 +174,11 @@ typedef struct {
         } sched_switch;
         struct {
             int64_t tid, cpu;
-        } wakeup, migrate;
+            Comm comm;
+        } wakeup;
+        struct {
+            int64_t tid, from, to;
+        } migrate;
         struct {
             int64_t parent_tid, parent_pid, tid, pid, vtid, pid_ns;
             Comm comm;

@@ -42,8 +42,9 @@ typedef struct {
     char text[48];
 } TimeText;
 
-TimeText time_of_day(Time time, int decimals); /* local: 16:40:03.353 */
-TimeText time_rfc3339(Time time);              /* UTC, to the nanosecond */
+TimeText time_of_day(Time time, int decimals);    /* local: 16:40:03.353 */
+TimeText time_with_date(Time time, int decimals); /* local: 2027-01-02 16:40:03.353 */
+TimeText time_rfc3339(Time time);                 /* UTC, to the nanosecond */
 
 /* The nanoseconds of [from, to) that lie in the range. */
 static inline int64_t range_overlap(Range range, Time from, Time to)

@@ -33,6 +33,7 @@ typedef enum {
     THREAD_IDLE = 1 << 0,
     THREAD_KERNEL = 1 << 1,
     THREAD_FORKED = 1 << 2, /* born inside the trace */
+    THREAD_NOBODY = 1 << 3, /* has what the trace gives to no thread, or stands in for one */
 } ThreadFlag;
 
 typedef struct {
@@ -59,6 +60,7 @@ typedef struct {
     Name path;
     uint32_t kind;
     uint32_t alias; /* it was a stand-in for this target, until the trace told what it was */
+    uint32_t stand_in;
 } Target;
 
 typedef struct {
@@ -87,6 +89,9 @@ typedef struct {
 Catalog *catalog_new(void);
 void catalog_free(Catalog *catalog);
 
+enum { CATALOG_ARRAYS = 10 };
+void catalog_list_arrays(const Catalog *catalog, GArray *arrays[CATALOG_ARRAYS]);
+
 #define catalog_host(catalog, id) (&g_array_index((catalog)->hosts, Host, id))
 #define catalog_cpu(catalog, id) (&g_array_index((catalog)->cpus, Cpu, id))
 #define catalog_process(catalog, id) (&g_array_index((catalog)->processes, Process, id))
@@ -106,6 +111,7 @@ uint32_t catalog_real_thread(const Catalog *catalog, uint32_t thread);
 uint32_t catalog_real_target(const Catalog *catalog, uint32_t target);
 
 /* The latest name before a time, else the earliest; NULL when the trace tells none. */
+Name catalog_name_at(const Catalog *catalog, uint32_t thread, Time before);
 const char *catalog_thread_name(const Catalog *catalog, uint32_t thread, Time before);
 const char *catalog_process_name(const Catalog *catalog, uint32_t process, Time before);
 

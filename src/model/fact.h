@@ -85,13 +85,20 @@ typedef struct {
 
 /* Facts come nearly in time order, but one that could only be concluded late comes late. */
 typedef struct {
-    void (*take)(void *data, FactKind kind, Fact fact);
+    void (*take)(void *data, FactKind kind, const Fact *fact);
     void *data;
 } FactSink;
 
 static inline bool fact_is_span(FactKind kind)
 {
     return kind <= FACT_LAST_SPAN;
+}
+
+static inline bool fact_has_value(FactKind kind)
+{
+    return !(FACTS(kind) & (FACTS(FACT_EVENT) | FACTS(FACT_SWITCH) | FACTS(FACT_PREEMPTION) |
+                            FACTS(FACT_MIGRATION) | FACTS(FACT_CALL_UNENDED) | FACTS(FACT_ODDITY) |
+                            FACTS(FACT_FUNCTION_CALL)));
 }
 
 static inline bool fact_is_latency(FactKind kind)

@@ -28,6 +28,7 @@ struct Panel {
     FactKinds facts;     /* each total of these goes to add() */
     FactKinds sparkline; /* those of them that a row's sparkline shows */
     FactKinds latencies; /* those that make up its histogram, percentiles and worst cases */
+    FactKinds waits;     /* spans that are among its worst cases too */
 
     void (*prepare)(Filling *filling); /* may add columns; optional */
     Row *(*add)(Filling *filling, Series series, const Total *total); /* NULL to skip the series */

@@ -15,7 +15,7 @@ typedef enum {
 typedef struct {
     Grouping kind;
     uint32_t host;
-    uint32_t id; /* the catalog's process or thread, a hash of the name, or the namespace */
+    uint32_t id; /* the catalog's process or thread, a Name, or the namespace */
 } Subject;
 
 /* The command line's filters. Lists are NULL-terminated, or NULL to take everything. */
@@ -38,6 +38,9 @@ typedef struct {
     bool tree;            /* every process's ancestors get rows too, for table_sort_tree() */
     unsigned bins;        /* the length of each row's sparkline; 0 for none */
 } Query;
+
+/* Whether it leaves any threads out. */
+bool filter_chooses_threads(const Filter *filter);
 
 /* Tells which threads a query takes, and remembers the answers. */
 typedef struct Selection Selection;

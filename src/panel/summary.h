@@ -24,10 +24,20 @@ typedef struct {
     int64_t descriptors;         /* open at its end */
 } Summary;
 
+/* What reports call each Oddity. */
+extern const char *const oddity_keys[ODDITIES];
+
 Summary *summary_new(Analysis *analysis, const Query *query);
 void summary_take_census(Summary *summary, Analysis *analysis, const Query *query);
 void summary_free(Summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
+
+typedef struct {
+    char text[96];
+} LossText;
+
+/* For a summary that is incomplete: "22,425 events lost". */
+LossText summary_loss(const Summary *summary);
 
 /* How long the range lasts inside what has been read: the base of percentages and rates. */
 int64_t summary_duration(const Analysis *analysis, Range range);

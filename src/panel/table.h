@@ -28,6 +28,10 @@ typedef enum {
     COLUMN_OUTER_ID = 1 << 3,
     COLUMN_CHANGE = 1 << 4, /* a difference from the baseline, shown with its sign */
     COLUMN_MAIN = 1 << 5,   /* gets such a difference */
+    COLUMN_SPARSE = 1 << 6, /* JSON leaves it out where it is unknown */
+    COLUMN_MEDIAN = 1 << 7, /* these three are worked out from the panel's latencies */
+    COLUMN_P99 = 1 << 8,
+    COLUMN_MAX = 1 << 9,
 } ColumnFlag;
 
 typedef struct {
@@ -71,6 +75,7 @@ typedef struct {
     GStringChunk *strings;
 } Table;
 
+Table *table_new(const Panel *panel, const Query *query);
 void table_free(Table *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
 
@@ -87,6 +92,9 @@ static inline bool column_is_figure(const Column *column)
 {
     return column->type >= COLUMN_COUNT;
 }
+
+/* A row of unknown cells, which is not in the table yet. */
+Row *table_new_row(const Table *table);
 
 /* By key or title, in any case; -1 when there is none. */
 int table_find_column(const Table *table, const char *name);

@@ -19,6 +19,9 @@ typedef struct Reader Reader;
 Inputs *inputs_open(const SourceOptions *options, GError **error);
 void inputs_close(Inputs *inputs);
 
+/* Whether writing to this path would change a trace: it is in a trace's folder, or an archive. */
+bool path_is_in_trace(const char *path);
+
 bool inputs_are_live(const Inputs *inputs);
 
 /* Changes whenever a file of the inputs does. NULL when they cannot be cached. */
@@ -28,7 +31,7 @@ const char *inputs_fingerprint(const Inputs *inputs);
 const char *inputs_identity(const Inputs *inputs);
 
 /* The time that the packets cover, a little more than the events do; empty if unknown. */
-Range inputs_extent(Inputs *inputs);
+Range inputs_extent(const Inputs *inputs);
 
 typedef struct {
     Range range;  /* packets outside it may be skipped */
@@ -51,6 +54,9 @@ bool reader_attached(const Reader *reader);
 
 /* A line for each file that could not be read to its end. The reader owns the array. */
 const GPtrArray *reader_damage(const Reader *reader);
+
+/* Whether any damage is in the files for certain, rather than perhaps a mishap of this reading. */
+bool reader_is_repeatable(const Reader *reader);
 
 /* main() calls this first. In a worker process it does the work and never returns. */
 void reader_serve_if_worker(int argc, char **argv);

@@ -1,0 +1,230 @@
+/* Each section is a column of variable-length integers, which the store then compresses. */
+#include "history/block.h"
+
+enum { MAX_NUMBER_BYTES = 10 };
+
+static inline uint8_t *put(uint8_t *at, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7)
+        *at++ = (uint8_t)(number | 0x80);
+    *at++ = (uint8_t)number;
+    return at;
+}
+
+static inline uint64_t get(const uint8_t **cursor)
+{
+    const uint8_t *at = *cursor;
+    uint64_t number = *at & 0x7f;
+    for (int shift = 7; *at++ & 0x80; shift += 7)
+        number |= (uint64_t)(*at & 0x7f) << shift;
+    *cursor = at;
+    return number;
+}
+
+void codec_init(Codec *codec, Store *store, const Catalog *catalog)
+{
+    *codec = (Codec){.store = store,
+                     .catalog = catalog,
+                     .bytes = g_byte_array_new(),
+                     .places = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                     .buckets = g_array_new(FALSE, FALSE, sizeof(uint16_t))};
+    tally_init(&codec->tally);
+}
+
+void codec_clear(Codec *codec)
+{
+    tally_clear(&codec->tally);
+    g_byte_array_unref(codec->bytes);
+    g_array_unref(codec->places);
+    g_array_unref(codec->buckets);
+}
+
+static uint8_t *begin_section(Codec *codec, size_t numbers)
+{
+    return g_byte_array_set_size(codec->bytes, numbers * MAX_NUMBER_BYTES + 1)->data;
+}
+
+static Section end_section(Codec *codec, const uint8_t *end)
+{
+    return store_put(codec->store, codec->bytes->data, end - codec->bytes->data);
+}
+
+static Section write_totals(Codec *codec, Time first)
+{
+    const GArray *totals = codec->tally.totals;
+    uint8_t *at = begin_section(codec, 5 * totals->len);
+    for (guint i = 0; i < totals->len; i++) {
+        const Total *total = &g_array_index(totals, Total, i);
+        at = put(put(put(at, total->series), total->count), total->max);
+        if (total->max && total->count > 1)
+            at = put(at, total->sum);
+        at = put(at, total->max_time - first);
+    }
+    return end_section(codec, at);
+}
+
+void block_read_totals(Codec *codec, const Block *block, GArray *into)
+{
+    const uint8_t *at = store_get(codec->store, block->totals);
+    g_array_set_size(into, block->series_count);
+    for (guint i = 0; i < into->len; i++) {
+        Total *total = &g_array_index(into, Total, i);
+        total->series = get(&at);
+        total->count = (int64_t)get(&at);
+        total->max = (int64_t)get(&at);
+        total->sum = total->max && total->count > 1 ? (int64_t)get(&at) : total->max;
+        total->max_time = block->first + (Time)get(&at);
+    }
+}
+
+/* For each series with latencies: its number, then counts and steps between buckets, then a 0. */
+static Section write_histograms(Codec *codec, const Fact *facts, uint32_t count)
+{
+    const Total *totals = (const Total *)codec->tally.totals->data;
+    const uint32_t *places = (const uint32_t *)codec->places->data;
+    guint series_count = codec->tally.totals->len;
+    g_autofree int32_t *ends = g_new(int32_t, series_count + 1);
+    uint32_t latencies = 0;
+    for (guint i = 0; i < series_count; i++) {
+        bool latency = fact_is_latency(catalog_series(codec->catalog, totals[i].series).kind);
+        ends[i] = latency ? (int32_t)latencies : -1;
+        latencies += latency ? totals[i].count : 0;
+    }
+    uint16_t *buckets = (uint16_t *)g_array_set_size(codec->buckets, latencies + 1)->data;
+    for (uint32_t i = 0; i < count; i++) {
+        if (ends[places[i]] >= 0)
+            buckets[ends[places[i]]++] = histogram_bucket(facts[i].value);
+    }
+
+    uint8_t *at = begin_section(codec, 4 * latencies);
+    uint32_t counts[HISTOGRAM_BUCKETS] = {0};
+    for (guint i = 0; i < series_count; i++) {
+        if (ends[i] < 0)
+            continue;
+        uint32_t least = HISTOGRAM_BUCKETS, previous = 0;
+        for (int64_t k = ends[i] - totals[i].count; k < ends[i]; k++) {
+            counts[buckets[k]]++;
+            least = MIN(least, buckets[k]);
+        }
+        at = put(at, totals[i].series);
+        for (uint32_t bucket = least, most = histogram_bucket(totals[i].max); bucket <= most;
+             bucket++) {
+            if (counts[bucket]) {
+                at = put(put(at, counts[bucket]), bucket - previous);
+                counts[bucket] = 0;
+                previous = bucket;
+            }
+        }
+        at = put(at, 0);
+    }
+    return end_section(codec, at);
+}
+
+void block_read_histograms(Codec *codec, const Block *block,
+                           Histogram *(*choose)(uint32_t series, void *data), void *data)
+{
+    const uint8_t *at = store_get(codec->store, block->histograms);
+    for (const uint8_t *end = at + block->histograms.raw_size; at < end;) {
+        Histogram *histogram = choose(get(&at), data);
+        for (uint64_t count, bucket = 0; (count = get(&at));) {
+            bucket += get(&at);
+            if (histogram)
+                histogram_add(histogram, bucket, (int64_t)count);
+        }
+    }
+}
+
+static void write_strays(Codec *codec, Block *block, const GArray *strays, bool spans)
+{
+    uint8_t *at = begin_section(codec, 3 * strays->len);
+    block->strays_reach = (Range){TIME_MAX, TIME_MIN};
+    for (guint i = 0; i < strays->len; i++) {
+        const Fact *fact = &g_array_index(strays, Fact, i);
+        block->strays_reach.from =
+            MIN(block->strays_reach.from, fact->time - (spans ? fact->value : 0));
+        block->strays_reach.to = MAX(block->strays_reach.to, fact->time + 1);
+    }
+    for (guint i = 0; i < strays->len; i++) {
+        const Fact *fact = &g_array_index(strays, Fact, i);
+        at = put(put(put(at, fact->series), block->strays_reach.to - fact->time), fact->value);
+    }
+    block->strays = end_section(codec, at);
+    block->stray_count = strays->len;
+}
+
+void block_read_strays(Codec *codec, const Block *block, GArray *into)
+{
+    const uint8_t *at = store_get(codec->store, block->strays);
+    g_array_set_size(into, block->stray_count);
+    for (guint i = 0; i < into->len; i++) {
+        Fact *fact = &g_array_index(into, Fact, i);
+        fact->series = get(&at);
+        fact->time = block->strays_reach.to - (Time)get(&at);
+        fact->value = (int64_t)get(&at);
+    }
+}
+
+/* A fact names its series by its place in the totals, and has no value where all of those are 0. */
+static void write_facts(Codec *codec, Block *block, const Fact *facts)
+{
+    const Total *totals = (const Total *)codec->tally.totals->data;
+    const uint32_t *places = (const uint32_t *)codec->places->data;
+    uint8_t *at = begin_section(codec, block->count);
+    for (uint32_t i = 0; i < block->count; i++)
+        at = put(at, facts[i].time - (i ? facts[i - 1].time : block->first));
+    block->times = end_section(codec, at);
+
+    at = codec->bytes->data;
+    for (uint32_t i = 0; i < block->count; i++)
+        at = put(at, places[i]);
+    block->series = end_section(codec, at);
+
+    at = codec->bytes->data;
+    for (uint32_t i = 0; i < block->count; i++) {
+        if (totals[places[i]].max)
+            at = put(at, facts[i].value);
+    }
+    block->values = end_section(codec, at);
+}
+
+void block_read_facts(Codec *codec, const Block *block, GArray *into)
+{
+    g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(Total));
+    block_read_totals(codec, block, totals);
+    Fact *facts = (Fact *)g_array_set_size(into, block->count)->data;
+
+    const uint8_t *at = store_get(codec->store, block->times);
+    Time time = block->first;
+    for (uint32_t i = 0; i < block->count; i++)
+        facts[i].time = time += (Time)get(&at);
+    at = store_get(codec->store, block->series);
+    for (uint32_t i = 0; i < block->count; i++)
+        facts[i].series = get(&at);
+    at = store_get(codec->store, block->values);
+    for (uint32_t i = 0; i < block->count; i++) {
+        const Total *total = &g_array_index(totals, Total, facts[i].series);
+        facts[i].series = total->series;
+        facts[i].value = total->max ? (int64_t)get(&at) : 0;
+    }
+}
+
+Block block_write(Codec *codec, const Fact *facts, uint32_t count, const GArray *strays, bool spans)
+{
+    Block block = {.first = TIME_MAX,
+                   .last = count ? facts[count - 1].time : TIME_MIN,
+                   .count = count,
+                   .offset = store_end(codec->store)};
+    tally_reset(&codec->tally, codec->catalog->series.count);
+    uint32_t *places = (uint32_t *)g_array_set_size(codec->places, count)->data;
+    for (uint32_t i = 0; i < count; i++) {
+        places[i] = tally_add_fact(&codec->tally, &facts[i]);
+        block.first = MIN(block.first, facts[i].time - (spans ? facts[i].value : 0));
+    }
+    block.series_count = codec->tally.totals->len;
+    block.totals = write_totals(codec, block.first);
+    block.histograms = spans ? (Section){0} : write_histograms(codec, facts, count);
+    write_facts(codec, &block, facts);
+    write_strays(codec, &block, strays, spans);
+    block.size = store_end(codec->store) - block.offset;
+    return block;
+}

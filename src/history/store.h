@@ -1,0 +1,34 @@
+/* Compressed sections in a file. Whatever the disk will not take stays in memory. */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    uint64_t offset;
+    uint32_t size, raw_size; /* an empty section has no size */
+} Section;
+
+typedef struct Store Store;
+
+/* Takes the file, which it writes from the start. With -1 it makes a temporary one when needed. */
+Store *store_new(int fd);
+void store_free(Store *store);
+
+Section store_put(Store *store, const void *bytes, size_t size);
+
+/* The bytes last until the next call, and are followed by some zeros. */
+const uint8_t *store_get(Store *store, Section section);
+
+/* Where the next section will go. */
+uint64_t store_end(const Store *store);
+
+/* Gives up the sections in a stretch of the file. */
+void store_drop(Store *store, uint64_t offset, uint64_t size);
+
+/* Ends the file with `root` and a checksum. False if the file lacks anything. */
+bool store_seal(Store *store, Section root, const char *label);
+
+/* Takes a sealed file. NULL, with the file closed, unless it is whole and has this label. */
+Store *store_reopen(int fd, const char *label, Section *root);

@@ -1,0 +1,137 @@
+/* When each stream can be believed: its beginning, its end and its gaps. */
+#include "model/state.h"
+
+static bool has_switches(const Feed *feed)
+{
+    return feed->features & HAS_SWITCHES;
+}
+
+void task_stamp(Task *task)
+{
+    const Machine *machine = task->machine;
+    task->epoch = machine->blind_since->len - (machine->blind_feeds > 0);
+}
+
+Time task_known_until(const Task *task, Time time)
+{
+    const GArray *blind_since = task->machine->blind_since;
+    return task->epoch < blind_since->len ? MIN(time, g_array_index(blind_since, Time, task->epoch))
+                                          : time;
+}
+
+static void lose_sight(Model *model, Task *task)
+{
+    call_abandon(model, task);
+    task->clone_flags = UNKNOWN;
+    task->family->cwd = 0;
+    if (task->files)
+        files_doubt(task->files);
+}
+
+void task_check_sight(Model *model, Task *task)
+{
+    if (G_UNLIKELY(task->epoch != task->machine->blind_since->len)) {
+        lose_sight(model, task);
+        task_stamp(task);
+    }
+}
+
+static void go_blind(Model *model, Machine *machine)
+{
+    if (machine->blind_feeds++ == 0)
+        g_array_append_val(machine->blind_since, model->now);
+}
+
+void feed_begin(Model *model, Feed *feed)
+{
+    feed_end_gap(model, feed, 0, 0);
+    if (feed->open)
+        return;
+    feed->open = true;
+    if (feed->ended_busy)
+        feed->machine->blind_feeds--;
+    feed->ended_busy = false;
+    Core *core = feed->core;
+    if (has_switches(feed) && core->open_feeds++ == 0) {
+        core_lose_track(model, core);
+        core->since = model->now;
+    }
+}
+
+/* A CPU that goes offline ends idle. If a thread had it, what that did next is missing. */
+void feed_end(Model *model, Feed *feed)
+{
+    Core *core = feed->core;
+    if (!feed->open)
+        return;
+    feed->open = false;
+    if (!has_switches(feed) || --core->open_feeds)
+        return;
+    core->until = model->now;
+    feed->ended_busy = !feed->blind && core->current && core->current->tid > 0;
+    if (feed->ended_busy)
+        go_blind(model, feed->machine);
+}
+
+void feed_begin_gap(Model *model, Feed *feed)
+{
+    if (feed->blind)
+        return;
+    feed->blind = true;
+    feed->blind_since = model->now;
+    g_array_set_size(feed->counters, 0);
+    feed->counters_moved = false;
+    if (feed->stream->user)
+        return;
+    Core *core = feed->core;
+    go_blind(model, feed->machine);
+    if (core->current)
+        lose_sight(model, core->current);
+    core->depth = core->timer_depth = 0;
+    if (has_switches(feed) || !(core->features & HAS_SWITCHES))
+        core_lose_track(model, core);
+    core->blind_feeds += has_switches(feed);
+}
+
+/* A count goes where its gap begins, but never outside the events, where no range would find it. */
+static void state_loss(Model *model, const Feed *feed, FactKind kind, int64_t count)
+{
+    Catalog *catalog = model->catalog;
+    if (count <= 0)
+        return;
+    if (catalog->end >= catalog->begin) {
+        STATE(model, CLAMP(feed->blind_since, catalog->begin, catalog->end), count, kind, 0,
+              feed->core->id);
+        return;
+    }
+    Fact fact = {0, count, keyset_number(&catalog->series, SERIES(kind, 0, feed->core->id).key)};
+    g_array_append_val(model->early, fact);
+}
+
+void feed_peek(Model *model, const Feed *feed, Time until, FactSink sink)
+{
+    const Host *host = catalog_host(model->catalog, feed->machine->id);
+    if (feed->blind && host->end >= host->begin)
+        state_span_to(model, sink, SERIES(FACT_GAP, 0, feed->core->id),
+                      MAX(feed->blind_since, host->begin), until);
+}
+
+void feed_end_gap(Model *model, Feed *feed, int64_t events, int64_t packets)
+{
+    if (!feed->blind)
+        return;
+    feed_peek(model, feed, model->now, model->sink);
+    state_loss(model, feed, FACT_LOST_EVENTS, events);
+    state_loss(model, feed, FACT_LOST_PACKETS, packets);
+    feed->blind = false;
+    if (feed->stream->user)
+        return;
+    feed->machine->blind_feeds--;
+    Core *core = feed->core;
+    if (core->current)
+        lose_sight(model, core->current);
+    if (has_switches(feed) && --core->blind_feeds == 0) {
+        core_lose_track(model, core);
+        core->since = model->now;
+    }
+}

@@ -1,0 +1,22 @@
+/* A file for each Format. */
+#pragma once
+
+#include "report/export.h"
+
+void export_text(FILE *out, const Page *page);
+void export_csv(FILE *out, const Page *page);
+void export_json(FILE *out, const Page *page);
+
+static inline guint page_rows(const Page *page, const Table *table)
+{
+    return page->limit ? MIN(page->limit, table->rows->len) : table->rows->len;
+}
+
+/* A known number, in full: as JSON and CSV have it. Times are in RFC 3339, without quotes. */
+void export_number(GString *out, const Column *column, int64_t number);
+
+/* Quoted, in ASCII, with U+FFFD for what is not UTF-8; null for NULL. */
+void json_append_string(GString *out, const char *text);
+
+/* Writes the text and empties it. */
+void export_flush(FILE *out, GString *text);
