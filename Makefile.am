@@ -1,6 +1,7 @@
 AM_CPPFLAGS = -I$(srcdir)/src -include config.h -DPKGDATADIR='"$(pkgdatadir)"' \
 	$(DEPS_CFLAGS) $(TRACECMD_CFLAGS) $(LIBDW_CFLAGS)
 AM_CFLAGS = -std=c11 -Wall -Wextra
+ARFLAGS = cr
 AM_MAKEFLAGS = --no-print-directory
 LDADD = src/libtop.a $(DEPS_LIBS) $(TRACECMD_LIBS) $(LIBDW_LIBS) -lm
 
@@ -11,6 +12,9 @@ src_lttngtop_SOURCES =
 check_PROGRAMS =
 dist_man_MANS =
 dist_pkgdata_DATA = demo/demo.tar.zst
+dist_zshcompletion_DATA = completion/_lttngtop
+bashcompletiondir = $(datadir)/bash-completion/completions
+dist_bashcompletion_DATA = completion/lttngtop
 EXTRA_DIST = LICENSE bootstrap quickstart
 CLEANFILES =
 

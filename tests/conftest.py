@@ -8,6 +8,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 import harness  # noqa: E402
+from bench import shapes  # noqa: E402
 
 
 @pytest.fixture(scope="session")
@@ -29,6 +30,14 @@ def recording(tmp_path_factory):
         return folder / name
 
     return unpack
+
+
+@pytest.fixture(scope="session")
+def large(tmp_path_factory):
+    """A trace of 700,000 events: more than fit in the buffers between the workers and the program."""
+    folder = tmp_path_factory.mktemp("large")
+    shapes.generate("sparse", folder)
+    return folder
 
 
 @pytest.fixture
@@ -56,6 +65,7 @@ def home(tmp_path_factory, monkeypatch):
         (folder / place).mkdir(mode=0o700)
         monkeypatch.setenv(name, str(folder / place))
     monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("G_DEBUG", "fatal-criticals")
     monkeypatch.setenv("TZ", "UTC")
     monkeypatch.setenv("LANG", "C.UTF-8")
     return folder

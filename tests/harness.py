@@ -2,6 +2,7 @@
 import json
 import os
 import pathlib
+import re
 import subprocess
 import sys
 
@@ -64,6 +65,11 @@ class Program:
     def everything(self, *arguments, **options):
         """All panels for each thread, for comparing one way of reading a trace with another."""
         return self.report("all", "--threads", *arguments, **options)
+
+    def options(self):
+        """Each long option in --help, with its short form or ""."""
+        pairs = re.findall(r"^ {2,6}(?:(-.), )?(--[-a-z0-9]+)", self.run("--help").stdout, re.MULTILINE)
+        return {long: short for short, long in pairs}
 
     def unprivileged(self):
         """The same program, held to file permissions even when the tests run as root."""
