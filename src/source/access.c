@@ -120,7 +120,7 @@ Comm access_comm(const bt_field *structure, Access access)
             memcpy(comm.bytes + half * sizeof word, &word, sizeof word);
         }
     } else if (access.kind == ACCESS_STRING) {
-        const char *text = bt_field_string_get_value(field_at(structure, access.member));
+        const char *text = string_of(field_at(structure, access.member));
         memcpy(comm.bytes, text, strnlen(text, sizeof comm));
     }
     return comm;
@@ -129,7 +129,7 @@ Comm access_comm(const bt_field *structure, Access access)
 const char *access_text(const bt_field *structure, Access access, char buffer[sizeof(Comm) + 1])
 {
     if (access.kind == ACCESS_STRING)
-        return bt_field_string_get_value(field_at(structure, access.member));
+        return string_of(field_at(structure, access.member));
     memcpy(buffer, access_comm(structure, access).bytes, sizeof(Comm));
     buffer[sizeof(Comm)] = '\0';
     return buffer;

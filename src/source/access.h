@@ -50,5 +50,11 @@ static inline int64_t access_number(const bt_field *structure, Access access)
 /* Padded with NULs. */
 Comm access_comm(const bt_field *structure, Access access);
 
+/* Babeltrace 2.0 reuses fields, and leaves an earlier event's text in one that is now empty. */
+static inline const char *string_of(const bt_field *field)
+{
+    return bt_field_string_get_length(field) ? bt_field_string_get_value(field) : "";
+}
+
 /* `buffer` may hold the result. */
 const char *access_text(const bt_field *structure, Access access, char buffer[sizeof(Comm) + 1]);

@@ -161,7 +161,7 @@ static void append_value(const FieldPrinter *printer, const bt_field *field, GSt
     } else if (is_a(printer, BT_FIELD_CLASS_TYPE_INTEGER)) {
         append_integer(printer, field, out);
     } else if (printer->type == BT_FIELD_CLASS_TYPE_STRING) {
-        append_quoted(out, bt_field_string_get_value(field));
+        append_quoted(out, string_of(field));
     } else if (printer->type == BT_FIELD_CLASS_TYPE_STRUCTURE) {
         g_string_append_c(out, '{');
         append_members(printer, field, out, "");
