@@ -207,9 +207,11 @@ static void print_help(poptContext context)
 {
     g_autofree char *names = panel_names();
     poptPrintHelp(context, stdout, 0);
+    g_autoptr(GRegex) full_line = g_regex_new("(?=.{72})(.{1,71}) ", 0, 0, NULL);
+    g_autofree char *lines = g_regex_replace(full_line, names, -1, 0, "\\1\n        ", 0, NULL);
     printf("\nPanels: %s\n\nA TRACE is any folder above LTTng traces, or an archive of one. See "
            "lttngtop(1).\n",
-           names);
+           lines);
 }
 
 static bool take_filter(Options *options, Option option, const char *value, GError **error)

@@ -108,19 +108,21 @@ static bool sort_tables(GPtrArray *tables, const char *sort, GError **error)
 {
     const char *name = sort + (*sort == '+' || *sort == '-');
     g_autoptr(GString) known = g_string_new(NULL);
-    bool sorted = false;
+    bool sorted = false, fed = false;
     for (guint i = 0; i < tables->len; i++) {
         Table *table = tables->pdata[i];
         int column = table_find_column(table, name);
         if (column >= 0)
             table_sort(table, column,
                        name == sort ? column_is_figure(table_column(table, column)) : *sort == '-');
-        sorted |= column >= 0 || table->missing;
+        sorted |= column >= 0;
+        fed |= !table->missing;
         for (guint c = 0; i == 0 && c < table->columns->len; c++)
             g_string_append_printf(known, "%s%s", c ? ", " : "", table_column(table, c)->key);
     }
-    return sorted || fail_usage(error, "no column '%s' to sort by; %s has %s", name,
-                                ((Table *)tables->pdata[0])->panel->name, known->str);
+    return sorted || !fed ||
+           fail_usage(error, "no column '%s' to sort by; %s has %s", name,
+                      ((Table *)tables->pdata[0])->panel->name, known->str);
 }
 
 static Table *fill(const Report *report, const Panel *panel, Query query)

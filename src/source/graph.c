@@ -29,7 +29,7 @@ bool graph_fail(GError **error)
                             : "Babeltrace gave no reason";
     /* What follows the sentence is a list of addresses and the like. */
     g_autoptr(GRegex) details =
-        g_regex_new("(: [a-z-]+=|\\.?\\n|\\.$).*", G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
+        g_regex_new("(: [a-z-]+=| for `/|\\.?\\n|\\.$).*", G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL);
     g_autofree char *sentence = g_regex_replace_literal(details, cause, -1, 0, "", 0, NULL);
     if (failure)
         bt_error_release(failure);

@@ -159,8 +159,9 @@ static bool open_batch(Decoder *decoder, uint32_t first, GError **error)
         Job *job = &decoder->jobs[g_array_index(members, uint32_t, i)];
         if (job->batch)
             continue;
-        g_autofree char *cause = g_strconcat(
-            "Babeltrace cannot read it: ", refusal ? refusal->message : "no port", NULL);
+        g_autofree char *cause = g_strdup_printf("Babeltrace cannot read it%s: %s",
+                                                 leader->excerpt.packets ? "" : ", or its metadata",
+                                                 refusal ? refusal->message : "no port");
         finish(decoder, job, leader->excerpt.packets ? trace->shown : job->shown, cause);
     }
     if (!batch->unfinished)
