@@ -6,6 +6,7 @@ import uuid
 
 EPOCH = 1_700_000_000 * 10**9  # the wall time of time 0: 2023-11-14T22:13:20Z
 UPTIME = 5 * 10**9  # the clock's value at time 0
+MARGIN = 1000  # streams begin this long before time 0, and last as long after the end
 MAGIC = 0xC1FC1FC1
 
 # A field's type follows from its name and its Python value. Other integers are signed, of 32 bits.
@@ -161,7 +162,7 @@ class Writer:
         """Ends the streams. Rotation chunks go to archives/N/kernel, or else all to kernel."""
         folder = pathlib.Path(folder)
         for stream in self.streams():
-            stream.stop(time)
+            stream.stop(time + MARGIN)
         metadata = raw(self.metadata())
         for number, chunk in enumerate(self.chunks):
             place = folder / (f"archives/{number}/kernel" if len(self.chunks) > 1 else "kernel")
@@ -214,7 +215,8 @@ class Stream:
 
     def __init__(self, channel, cpu):
         self.channel, self.writer, self.cpu = channel, channel.writer, cpu
-        self.begin = self.last = self.sequence = self.discarded = 0
+        self.begin = self.last = -MARGIN
+        self.sequence = self.discarded = 0
         self.body = bytearray()
         self.stopped = False
 

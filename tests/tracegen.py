@@ -90,6 +90,7 @@ class Kernel:
         self.current = [IDLE] * cpus
         self.counters = [collections.Counter() for _ in range(cpus)]
         self.discarding = set()
+        self.only_declaring = False
         self.events = self.lost = 0
 
     def at(self, time):
@@ -113,8 +114,24 @@ class Kernel:
                 continue
             context = [counters[key] if key.startswith("perf_") else getattr(task, key)
                        for key in channel.contexts]
+            if self.only_declaring:
+                output.encode(name, context, fields)
+                continue
             output.streams[cpu].add(self.now + channel.lag, name, context, fields)
             self.events += 1
+        return self
+
+    def enable(self, wakeups=("sched_waking", "sched_wakeup"), irqs=True, timers=True):
+        """Puts events in the metadata, so that their absence from the streams says something."""
+        self.only_declaring = True
+        self.wake(0, IDLE, events=wakeups)
+        if irqs:
+            with self.irq(0, 0, ""), self.softirq(0, 0):
+                pass
+        if timers:
+            with self.timer(0):
+                pass
+        self.only_declaring = False
         return self
 
     def mark(self, where=0):
@@ -261,6 +278,11 @@ class Kernel:
         prefix = "irq_" * (self.tracer >= (2, 7))
         yield self.event(cpu, prefix + "softirq_entry", vec=vector)
         self.event(cpu, prefix + "softirq_exit", vec=vector)
+
+    @contextlib.contextmanager
+    def timer(self, cpu):
+        yield self.event(cpu, "x86_irq_vectors_local_timer_entry", vector=236)
+        self.event(cpu, "x86_irq_vectors_local_timer_exit", vector=236)
 
     def request(self, where, step, device, sector, sectors, write=False, task=None, error=0):
         """A step of a block request: insert, issue or complete."""
