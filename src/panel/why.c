@@ -1,5 +1,6 @@
 /* Splits the chosen threads' lifetimes by what they did, or waited for. */
 #include "panel/filling.h"
+#include "panel/overview.h"
 
 enum { STATE, TIME, PERCENT, SYSCALL, TARGET, BY, BY_TID };
 
@@ -25,11 +26,27 @@ typedef struct {
     uint32_t by; /* as a waker */
 } Cause;
 
+/* The name of a loopback packet's softirq ends in its sender's id, so that it can be followed. */
+static Subject sender_in(const Filling *filling, uint32_t host, const char *waker)
+{
+    const Catalog *catalog = filling->catalog;
+    const char *id = waker && strstr(waker, ", sent by ") ? strrchr(waker, '(') : NULL;
+    int64_t tid = id ? g_ascii_strtoll(id + 1, NULL, 10) : 0;
+    for (guint sender = catalog->threads->len - 1; tid > 0 && sender; sender--) {
+        const Thread *thread = catalog_thread(catalog, sender);
+        if (thread->tid == tid && thread->host == host && !thread->alias &&
+            range_overlap(filling->range, thread->birth, thread->death))
+            return (Subject){GROUP_THREAD, host, sender};
+    }
+    return (Subject){0};
+}
+
 static void describe_other(Filling *filling, Row *row, uint32_t by)
 {
     const Catalog *catalog = filling->catalog;
     if (by & WAKER_IS_NAME) {
         CELL(filling, row, BY).text = filling_text(filling, by & ~WAKER_IS_NAME);
+        row->link = sender_in(filling, row->subject.host, CELL(filling, row, BY).text);
     } else if (filling_is_idle(filling, by)) {
         CELL(filling, row, BY).text = "idle CPU";
         CELL(filling, row, BY_TID).number = 0;
@@ -44,13 +61,16 @@ static void describe_other(Filling *filling, Row *row, uint32_t by)
 static Row *charge(Filling *filling, uint32_t thread, State state, Cause cause, int64_t ns)
 {
     const Catalog *catalog = filling->catalog;
+    bool by_idle = false; /* the idle threads of all CPUs share a row */
     if (!(cause.by & WAKER_IS_NAME)) {
         cause.by = catalog_real_thread(catalog, cause.by);
         cause.by = catalog_thread(catalog, cause.by)->flags & THREAD_NOBODY ? 0 : cause.by;
+        by_idle = filling_is_idle(filling, cause.by);
     }
     Row *row = filling_is_idle(filling, thread)
                    ? NULL
-                   : filling_row(filling, thread, cause.call << 2 | state, cause.path, cause.by);
+                   : filling_row(filling, thread, cause.call << 2 | state, cause.path,
+                                 by_idle ? WAKER_IS_NAME : cause.by);
     if (!row)
         return NULL;
     if (!CELL(filling, row, STATE).text) {
@@ -107,11 +127,25 @@ static int compare_stretches(gconstpointer first, gconstpointer second)
                             : (a->to > b->to) - (a->to < b->to);
 }
 
-static void charge_wait(Filling *filling, const Stretch *wait, uint32_t holder, int64_t ns)
+static void add_to_sparkline(const Filling *filling, Row *row, Range part)
+{
+    unsigned bins = filling->table->query.bins;
+    row->bins = row->bins ? row->bins : g_new0(double, bins);
+    int last = MIN(bin_of_time(filling->range, bins, part.to - 1), (int)bins - 1);
+    for (int bin = MAX(bin_of_time(filling->range, bins, part.from), 0); bin <= last; bin++)
+        row->bins[bin] += (double)range_overlap(part, bin_start(filling->range, bins, bin),
+                                                bin_start(filling->range, bins, bin + 1));
+}
+
+/* Charges the `ns` of a wait that end at `end`. */
+static void charge_wait(Filling *filling, const Stretch *wait, uint32_t holder, Time end,
+                        int64_t ns)
 {
     Row *row = ns > 0 ? charge(filling, wait->thread, RUNNABLE, (Cause){.by = holder}, ns) : NULL;
     if (row)
-        row_note_case(row, wait->to, wait->to - wait->from);
+        row_note_case(row, end, ns);
+    if (row && filling->table->query.bins)
+        add_to_sparkline(filling, row, (Range){end - ns, end});
 }
 
 static void blame_holders(Filling *filling, const Stretch *wait, const GArray *all)
@@ -129,10 +163,10 @@ static void blame_holders(Filling *filling, const Stretch *wait, const GArray *a
     int64_t left = wait->to - wait->from;
     for (; at < all->len && slices[at].cpu == wait->cpu && slices[at].from < wait->to; at++) {
         int64_t ns = range_overlap((Range){wait->from, wait->to}, slices[at].from, slices[at].to);
-        charge_wait(filling, wait, slices[at].thread, MIN(ns, left));
+        charge_wait(filling, wait, slices[at].thread, MIN(wait->to, slices[at].to), MIN(ns, left));
         left -= MIN(ns, left);
     }
-    charge_wait(filling, wait, 0, left);
+    charge_wait(filling, wait, 0, wait->to, left);
 }
 
 /* Who held the CPU is found by laying the waits over the slices, a part of the range at a time. */
