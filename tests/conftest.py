@@ -1,4 +1,5 @@
 """The fixtures that all tests share."""
+import contextlib
 import functools
 import os
 import shutil
@@ -8,6 +9,7 @@ import pytest
 
 pytest.register_assert_rewrite("harness")
 import harness  # noqa: E402
+from screen import Screen  # noqa: E402
 from bench import shapes  # noqa: E402
 
 
@@ -51,6 +53,20 @@ def traced(lttngtop, tmp_path_factory):
     """traced(KERNEL...) is the program, on the traces of these tracegen.Kernels."""
     return lambda *kernels, **options: lttngtop.on(
         *(kernel.write(tmp_path_factory.mktemp("built"), **options) for kernel in kernels))
+
+
+@pytest.fixture
+def show(lttngtop):
+    """show(ARGUMENT...) is the program's screen, once it has read its trace."""
+    with contextlib.ExitStack() as screens:
+
+        def start(*arguments, size=(80, 24), env=None, wait=True):
+            screen = screens.enter_context(Screen(*size)).start(*arguments, env=env)
+            if wait:
+                screen.expect(r"events [\d,]+|events lost|damaged")
+            return screen
+
+        yield start
 
 
 @pytest.fixture(autouse=True)

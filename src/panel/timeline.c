@@ -28,9 +28,9 @@ typedef struct {
 
 Actor actor_of(const Catalog *catalog, uint32_t thread, Time time)
 {
-    if (!thread)
-        return (Actor){.tid = -1, .vtid = -1};
     thread = catalog_real_thread(catalog, thread);
+    if (!thread || catalog_thread(catalog, thread)->flags & THREAD_NOBODY)
+        return (Actor){.tid = -1, .vtid = -1};
     return (Actor){
         .thread = subject_of(catalog, thread, GROUP_THREAD, time),
         .process = subject_of(catalog, thread, GROUP_PROCESS, time),
@@ -160,7 +160,8 @@ static void add_thread_lanes(Builder *builder, const GArray *totals)
 
     g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
     for (uint32_t thread = 1; thread < threads; thread++) {
-        if (!seen[thread] || is_idle(builder, thread))
+        if (!seen[thread] ||
+            catalog_thread(builder->catalog, thread)->flags & (THREAD_IDLE | THREAD_NOBODY))
             continue;
         Candidate candidate = {thread, is_chosen(builder, thread), active_ns[thread]};
         if (candidate.chosen || (!builder->options->only_chosen && candidate.active_ns > 0 &&

@@ -2,6 +2,8 @@
 
 #include "ui/scope.h"
 
+/* With very many rows, long sparklines would take more memory than all else. */
+enum { MANY_SERIES = 200 * 1000, FEW_BINS = 12 };
 enum { WORST_CASES = 100, EVENTS_EACH_WAY = 400 };
 
 Question *question_copy(const Question *question)
@@ -129,6 +131,8 @@ static void answer_panel(Answer *answer, const Workbench *bench, Query query)
 {
     const Question *question = answer->question;
     query.tree = question->tree;
+    if (analysis_catalog(bench->analysis)->series.count > MANY_SERIES)
+        query.bins = MIN(query.bins, FEW_BINS);
     Table *table = add_table(answer, panel_fill(question->panel, bench->analysis, &query));
     bool pinned = range_length(question->baseline) > 0;
     if (table->missing || !(pinned || bench->baseline))
@@ -191,32 +195,32 @@ static void answer_timeline(Answer *answer, Analysis *analysis, Query query)
     answer->timeline = timeline_new(analysis, &query, &options);
 }
 
-static void drop_listing(Workbench *bench)
+static void drop_gatherer(Workbench *bench)
 {
-    g_clear_pointer(&bench->listing, listing_free);
-    g_clear_pointer(&bench->listing_filter, scope_free);
+    g_clear_pointer(&bench->gatherer, gatherer_free);
+    g_clear_pointer(&bench->gatherer_filter, scope_free);
 }
 
 static void answer_events(Answer *answer, Workbench *bench, Query query)
 {
     const Question *question = answer->question;
-    if (!bench->listing) {
-        ListingOptions options = {question->filter, question->search, question->anchor,
-                                  EVENTS_EACH_WAY, EVENTS_EACH_WAY};
+    if (!bench->gatherer) {
+        GathererOptions options = {question->filter, question->search, question->anchor,
+                                   EVENTS_EACH_WAY, EVENTS_EACH_WAY};
         if (question->search) {
             options.before = question->search_direction < 0;
             options.after = question->search_direction > 0;
         }
-        query.filter = bench->listing_filter = scope_parse(question->scope, NULL);
-        bench->listing = listing_new(&query, &options);
-        bench->listing_serial = question->serial;
+        query.filter = bench->gatherer_filter = scope_parse(question->scope, NULL);
+        bench->gatherer = gatherer_new(&query, &options);
+        bench->gatherer_serial = question->serial;
     }
     g_autoptr(GError) error = NULL;
-    if (!listing_extend(bench->listing, bench->analysis, &error))
+    if (!gatherer_extend(bench->gatherer, bench->analysis, &error))
         answer->problem = g_strdup(error->message);
-    answer->excerpt = listing_excerpt(bench->listing);
+    answer->excerpt = gatherer_excerpt(bench->gatherer);
     if (answer->excerpt->finished)
-        drop_listing(bench);
+        drop_gatherer(bench);
 }
 
 static void answer_topic(Answer *answer, Workbench *bench)
@@ -262,8 +266,8 @@ static void answer_topic(Answer *answer, Workbench *bench)
 
 Answer *answer_new(Workbench *bench, const Question *question)
 {
-    if (bench->listing_serial != question->serial)
-        drop_listing(bench);
+    if (bench->gatherer_serial != question->serial)
+        drop_gatherer(bench);
     Answer *header = answer_header(bench, question);
     g_clear_pointer(&bench->previous, answer_unref);
     bench->previous = header;
@@ -276,6 +280,6 @@ Answer *answer_new(Workbench *bench, const Question *question)
 
 void workbench_clear(Workbench *bench)
 {
-    drop_listing(bench);
+    drop_gatherer(bench);
     g_clear_pointer(&bench->previous, answer_unref);
 }

@@ -5,7 +5,7 @@
 #include "panel/overview.h"
 #include "panel/panel.h"
 #include "panel/summary.h"
-#include "ui/listing.h"
+#include "ui/excerpt.h"
 #include "ui/period.h"
 
 typedef enum {
@@ -100,9 +100,9 @@ typedef struct {
     Analysis *baseline; /* a second trace, or NULL */
     Answer *previous;   /* without its topic: for the parts that have not changed */
     Range read;         /* when `previous` was made */
-    Listing *listing;   /* while it is unfinished */
-    Filter *listing_filter;
-    unsigned listing_serial;
+    Gatherer *gatherer; /* while it is unfinished */
+    Filter *gatherer_filter;
+    unsigned gatherer_serial;
 } Workbench;
 
 Answer *answer_new(Workbench *bench, const Question *question);

@@ -183,10 +183,15 @@ const char *glyph_of_level(double share)
     return glyph(blocks[level], marks[level]);
 }
 
+const char *glyph_of_share(double share)
+{
+    return glyph_of_level(text_is_unicode() ? fmin(share, 1) * 7 / 8 : share);
+}
+
 void pen_sparkline(Pen *pen, Style style, const double *values, int count, double full)
 {
     for (int i = 0; i < count; i++)
-        pen_repeat(pen, style, glyph_of_level(full > 0 ? values[i] / full : 0), 1);
+        pen_repeat(pen, style, glyph_of_share(full > 0 ? values[i] / full : 0), 1);
 }
 
 void pen_bar(Pen *pen, Style style, double share, int width)

@@ -63,6 +63,9 @@ bool pen_right(Pen *pen, Style style, const char *text);
 /* A column whose height is a share, from 0 to 1. Any share above 0 shows. */
 const char *glyph_of_level(double share);
 
+/* The same, but never so high that it merges with the line above. */
+const char *glyph_of_share(double share);
+
 void pen_sparkline(Pen *pen, Style style, const double *values, int count, double full);
 
 /* A bar that takes a share of `width` columns. */

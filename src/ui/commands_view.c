@@ -56,8 +56,9 @@ static bool is_showing(const Ui *ui, const ViewType *type, Task task)
 
 void command_details(Ui *ui, int unused G_GNUC_UNUSED)
 {
-    Task task;
-    if (take_task(ui, &task) && !is_showing(ui, &details_view, task))
+    Task task = ui_main_view(ui)->focus;
+    bool found = ui_main_view(ui)->type == &why_view || take_task(ui, &task);
+    if (found && !is_showing(ui, &details_view, task))
         ui_open(ui, &details_view, NULL, "", task);
 }
 

@@ -83,7 +83,7 @@ static void publish(Engine *engine, Answer *answer, char *message, bool is_error
         engine->news.answer = answer;
     }
     if (message) {
-        g_free(engine->news.message);
+        g_clear_pointer(&engine->news.message, g_free);
         engine->news.message = message;
         engine->news.message_is_error = is_error;
     }
@@ -159,7 +159,7 @@ static void answer(Engine *engine)
     if (engine->question->period.mode == PERIOD_PRESENT)
         pause = MIN(pause, range_length(engine->question->period.range) / MICROSECOND);
     engine->refresh_due = end + MAX(pause, (end - start) * READING_TO_ANSWERING);
-    engine->outdated &= engine->bench.listing != NULL;
+    engine->outdated &= engine->bench.gatherer != NULL;
     publish(engine, answer, NULL, false);
 }
 
@@ -175,7 +175,7 @@ static void run_job(Engine *engine, QueuedJob *job)
 static bool work(Engine *engine)
 {
     bool reading = engine->phase == ENGINE_READING;
-    bool busy = reading || engine->bench.listing || (engine->question && engine->outdated);
+    bool busy = reading || engine->bench.gatherer || (engine->question && engine->outdated);
     pthread_mutex_lock(&engine->lock);
     while (!busy && !engine->asked && !engine->jobs.length && !engine->stopping)
         pthread_cond_wait(&engine->changed, &engine->lock);
@@ -196,7 +196,7 @@ static bool work(Engine *engine)
         read_on(engine);
     gint64 now = g_get_monotonic_time();
     bool due = engine->outdated && (now >= engine->refresh_due || engine->phase != ENGINE_READING);
-    if (engine->question && (asked || due || engine->bench.listing))
+    if (engine->question && (asked || due || engine->bench.gatherer))
         answer(engine);
     else if (reading &&
              (engine->phase != ENGINE_READING ||

@@ -41,7 +41,8 @@ bool engine_wait_until_open(Engine *engine, int milliseconds);
 /* Replaces the question. It is answered again whenever more has been read. */
 void engine_ask(Engine *engine, const Question *question);
 
-/* Work for the engine's thread. It gives a message for the user, or NULL with *error set. */
+/* Work for the engine's thread. It gives a message for the user, or NULL with *error set;
+ * `error` is never NULL. */
 typedef char *(*Job)(Workbench *bench, void *data, GError **error);
 
 void engine_run(Engine *engine, Job job, void *data, GDestroyNotify free_data);

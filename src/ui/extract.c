@@ -1,5 +1,6 @@
 #include "ui/extract.h"
 
+#include "base/interrupt.h"
 #include "report/export.h"
 #include "ui/rows.h"
 #include "ui/screen.h"
@@ -7,8 +8,8 @@
 #include <errno.h>
 #include <glib/gstdio.h>
 
-/* The event list is written a batch at a time, and no further than the screen can wait for. */
-enum { BATCH_EVENTS = 20000, MAX_EVENTS = 1000 * 1000 };
+/* The event list is gathered in memory; --textdump has no limit. */
+enum { MAX_EVENTS = 100 * 1000 };
 
 typedef struct {
     FILE *file;
@@ -81,24 +82,52 @@ static unsigned write_tables(const Extract *extract, const Answer *answer, const
     return rows;
 }
 
+static unsigned write_events(const Extract *extract, const Answer *answer, Analysis *analysis,
+                             GError **error)
+{
+    Query query = {
+        .range = answer->range, .filter = answer->filter, .focus = extract->question->focus};
+    g_autoptr(Gatherer) gatherer =
+        gatherer_new(&query, &(GathererOptions){.filter = extract->filter, .after = MAX_EVENTS});
+    while (!gatherer_is_finished(gatherer) && !interrupt_pending())
+        gatherer_extend(gatherer, analysis, error);
+    Excerpt *excerpt = gatherer_excerpt(gatherer);
+    g_autoptr(Table) table = excerpt_table(excerpt);
+    export_page(extract->file, extract->format,
+                &(Page){.summary = answer->summary, .tables = &table, .count = 1});
+    excerpt_free(excerpt);
+    return table->rows->len;
+}
+
 static char *write_extract(Workbench *bench, void *data, GError **error)
 {
     Extract *extract = data;
+    bool events = extract->question->topic == TOPIC_EVENTS;
+    if (events)
+        extract->question->topic = TOPIC_NONE;
     Workbench own = {.analysis = bench->analysis, .baseline = bench->baseline};
     g_autoptr(Answer) answer = answer_new(&own, extract->question);
     workbench_clear(&own);
-    unsigned rows = write_tables(extract, answer, analysis_catalog(bench->analysis));
-    if (ferror(extract->file) | fclose(extract->file)) {
+    unsigned rows = events ? write_events(extract, answer, bench->analysis, error)
+                           : write_tables(extract, answer, analysis_catalog(bench->analysis));
+    bool failed = ferror(extract->file);
+    if ((fclose(extract->file) != 0 || failed) && !*error)
         (void)fail(error, "cannot write %s: %s", extract->path, g_strerror(errno));
+    if (*error) {
         g_unlink(extract->path);
         return NULL;
     }
-    return g_strdup_printf("wrote %s rows to %s", units_count(rows).text, extract->path);
+    if (events && rows >= MAX_EVENTS)
+        return g_strdup_printf(
+            "wrote only the first %s events to %s; lttngtop -t writes any number",
+            units_count(rows).text, extract->path);
+    return g_strdup_printf("wrote %s row%s to %s", units_count(rows).text, rows == 1 ? "" : "s",
+                           extract->path);
 }
 
 char *extract_suggest_name(const View *view)
 {
-    const char *subject = view->panel ? view->panel->name : "view";
+    const char *subject = ui_tab_name(view);
     char *name = g_strdup_printf("lttngtop-%s.csv", subject);
     for (int number = 2; g_file_test(name, G_FILE_TEST_EXISTS); number++) {
         g_free(name);

@@ -69,9 +69,14 @@ static void draw_status(const Ui *ui, Pen pen)
     }
 }
 
+static const char *key_shown(const Hint *hint)
+{
+    return g_str_equal(hint->key, "Right") ? glyph("←→", "Arrows") : hint->key;
+}
+
 static int hint_width(const Hint *hint)
 {
-    return (int)(strlen(hint->key) + strlen(hint->label)) + 3;
+    return text_width(key_shown(hint)) + (int)strlen(hint->label) + 3;
 }
 
 static void draw_hint(Ui *ui, Pen *pen, const Hint *hint, int reserved)
@@ -79,7 +84,7 @@ static void draw_hint(Ui *ui, Pen *pen, const Hint *hint, int reserved)
     if (hint_width(hint) + reserved > pen_room(pen) + 1)
         return;
     ui_add_spot(ui, *pen, hint_width(hint), (Spot){.kind = SPOT_KEY, .key = hint->key});
-    pen_printf(pen, STYLE_ACCENT, " %s ", hint->key);
+    pen_printf(pen, STYLE_ACCENT, " %s ", key_shown(hint));
     pen_text(pen, STYLE_PLAIN, hint->label);
     pen->x++;
 }

@@ -8,6 +8,7 @@ enum {
     MEASURED_ROWS = 100,
     MAX_TREE_DEPTH = 12,
     MIN_SPARKLINE_WIDTH = 8,
+    USUAL_SPARKLINE_WIDTH = 16,
 };
 
 typedef struct {
@@ -143,6 +144,20 @@ static int widen_texts(Grid *grid, int spare, int limit)
     return spare;
 }
 
+/* Figures with units hold a space, so one more between them makes them much easier to read. */
+static int pad_figures(Grid *grid, int spare)
+{
+    for (unsigned i = 1; i < grid->slots->len && spare > 0; i++) {
+        Slot *slot = slot_at(grid, i);
+        ColumnType type = table_column(grid->table, slot->column)->type;
+        if (type == COLUMN_DURATION || type == COLUMN_BYTES || type == COLUMN_BYTE_RATE) {
+            slot->width = ++slot->least_width;
+            spare--;
+        }
+    }
+    return spare;
+}
+
 static int add_sparkline(Grid *grid, int spare, int height)
 {
     int bins = (int)grid->table->query.bins;
@@ -150,15 +165,15 @@ static int add_sparkline(Grid *grid, int spare, int height)
          row = next_measured(grid, row, height))
         if (row_at(grid, row)->bins)
             grid->highest_bin = MAX(grid->highest_bin, greatest_of(row_at(grid, row)->bins, bins));
-    int width = MIN(bins, spare - 1);
+    int width =
+        MIN(bins, MAX(spare - 1 - (int)grid->slots->len, MIN(spare - 1, USUAL_SPARKLINE_WIDTH)));
     if (grid->highest_bin <= 0 || width < MIN_SPARKLINE_WIDTH)
         return spare;
-    unsigned place = 0;
-    while (place < grid->slots->len &&
-           !column_is_figure(table_column(grid->table, slot_at(grid, place++)->column)))
-        continue;
+    unsigned place = grid->slots->len;
+    while (place && !column_is_figure(table_column(grid->table, slot_at(grid, place - 1)->column)))
+        place--;
     Slot slot = {SPARKLINE, width, width};
-    g_array_insert_val(grid->slots, place, slot);
+    g_array_insert_val(grid->slots, place ? place : grid->slots->len, slot);
     return spare - width - 1;
 }
 
@@ -171,7 +186,7 @@ static void lay_out(Grid *grid, int room, int height)
         g_array_append_val(grid->slots, slot);
     }
     drop_what_does_not_fit(grid, room);
-    int spare = widen_texts(grid, room - least_total(grid), room / 3);
+    int spare = widen_texts(grid, pad_figures(grid, room - least_total(grid)), room / 3);
     spare = widen_texts(grid, add_sparkline(grid, spare, height), room);
     grid->gap = 1 + CLAMP(spare / (int)MAX(grid->slots->len, 1), 0, 2);
 }
@@ -229,7 +244,7 @@ static void draw_sparkline(const Grid *grid, const Row *row, int width, Pen *pen
         double sum = 0;
         for (int part = x * bins; row->bins && part < (x + 1) * bins; part++)
             sum += row->bins[part / width];
-        pen_repeat(pen, STYLE_IO, glyph_of_level(sum / bins / grid->highest_bin), 1);
+        pen_repeat(pen, STYLE_IO, glyph_of_share(sum / bins / grid->highest_bin), 1);
     }
 }
 
@@ -259,12 +274,7 @@ static void draw_row(const Grid *grid, int index, Pen pen)
 void grid_draw(Ui *ui, View *view, Section *section, Area area)
 {
     if (section->table->missing && range_length(ui->state.read)) {
-        g_auto(GStrv) lines = g_strsplit(section->table->missing, "\n", -1);
-        area_take_top(&area, 1);
-        for (char **line = lines; *line; line++) {
-            Style style = strstr(*line, "lttng") && line > lines ? STYLE_ACCENT : STYLE_PLAIN;
-            area_take_top(&area, MAX(area_write(area, style, *line), 1));
-        }
+        draw_recipe(section->table->missing, area);
         return;
     }
     g_autoptr(GArray) slots = g_array_new(false, false, sizeof(Slot));
@@ -298,4 +308,15 @@ void draw_emptiness(const Ui *ui, const View *view, Area area)
     else if (!range_length(ui->state.read))
         reason = ui->state.phase == ENGINE_DONE ? "The trace has no events." : "No events yet.";
     area_write(area, STYLE_DIM, reason);
+}
+
+void draw_recipe(const char *commands, Area area)
+{
+    area_take_top(&area, 1);
+    area_take_top(
+        &area,
+        area_write(area, STYLE_PLAIN, "The trace lacks the events for this. To record them:") + 1);
+    area.x += 2;
+    area.width -= 2;
+    area_write(area, STYLE_ACCENT, commands);
 }

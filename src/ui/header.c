@@ -2,7 +2,7 @@
 
 #include "ui/screen.h"
 
-enum { LABEL_WIDTH = 5, FIGURES_WIDTH = 31, MIN_METER_WIDTH = 12, MAX_METER_WIDTH = 40 };
+enum { LABEL_WIDTH = 5, FIGURES_WIDTH = 32, MIN_METER_WIDTH = 12, MAX_METER_WIDTH = 40 };
 
 int header_strip_width(int screen_width)
 {
@@ -152,7 +152,7 @@ static void draw_levels(Pen *pen, const GArray *cpus, unsigned first, unsigned e
         for (unsigned i = at; i < MIN(at + each, end); i++)
             share = MAX(share, busy_share(&g_array_index(cpus, CpuSummary, i)));
         pen_repeat(pen, share > 0.9 ? STYLE_RUNNABLE : STYLE_RUNNING,
-                   share < 0 ? "-" : glyph_of_level(MAX(share, 0.01)), 1);
+                   share < 0 ? "-" : glyph_of_share(MAX(share, 0.01)), 1);
     }
 }
 
@@ -233,13 +233,8 @@ static void draw_notices(const Ui *ui, Pen *pen)
     const Summary *summary = ui->latest->summary;
     if (ui->latest->damage->len)
         draw_alarm(pen, "damaged: see i");
-    if (summary->lost_events > 0) {
-        g_autofree char *lost =
-            g_strdup_printf("%s events lost", units_count(summary->lost_events).text);
-        draw_alarm(pen, lost);
-    } else if (summary->incomplete) {
-        draw_alarm(pen, "events missing");
-    }
+    if (summary->incomplete)
+        draw_alarm(pen, summary_loss(summary).text);
     draw_figure(pen, "events ", COLUMN_COUNT, summary->events);
     Range range = ui_range(ui);
     g_autofree char *start =
@@ -275,6 +270,8 @@ static void draw_overview(Ui *ui, Area area)
     Pen figures[] = {pens[0], pens[1]};
     for (int line = 0; line < 2; line++)
         figures[line].x = pens[line].end = MAX(pens[line].end - FIGURES_WIDTH + 1, pens[line].x);
+    figures[0].x++;
+    figures[1].x++;
     draw_meters(ui->latest->summary->cpus, pens);
     draw_figures(ui->latest->summary, figures);
 }

@@ -14,7 +14,7 @@ int lanes_width(int screen_width)
 
 const char *state_glyph(LaneState state)
 {
-    const char *glyphs[] = {[LANE_RUNNING] = glyph("█", "#"),
+    const char *glyphs[] = {[LANE_RUNNING] = glyph("▇", "#"),
                             [LANE_RUNNABLE] = glyph("▒", "w"),
                             [LANE_BLOCKED] = glyph("─", "-"),
                             [LANE_LOST] = "?",
@@ -102,11 +102,25 @@ static void draw_state(const Lane *lane, int bin, Pen *pen)
     double running = lane->share[LANE_RUNNING][bin];
     if (running > 0 && (state == LANE_RUNNING || state == LANE_BLOCKED))
         pen_repeat(pen, STYLE_RUNNING,
-                   glyph(glyph_of_level(running), state == LANE_RUNNING ? "#" : "+"), 1);
+                   glyph(glyph_of_share(running), state == LANE_RUNNING ? "#" : "+"), 1);
     else if (lane->cpu && state == LANE_BLOCKED)
         pen_repeat(pen, STYLE_DIM, glyph("·", "."), 1);
     else
         pen_repeat(pen, state_style(state), state_glyph(state), 1);
+}
+
+/* A name that is cut keeps its last character, which often is all that tells threads apart. */
+static void draw_short_name(const char *name, Style style, Pen *pen)
+{
+    const char *last = g_utf8_find_prev_char(name, name + strlen(name));
+    if (text_width(name) <= pen_room(pen)) {
+        pen_text(pen, style, name);
+    } else if (last && pen_room(pen) >= text_width(last) + 2) {
+        pen_fitted(pen, style, name, pen_room(pen) - text_width(last), FIT_LEFT);
+        pen_text(pen, style, last);
+    } else if (g_ascii_isgraph(*name)) {
+        pen_printf(pen, style, "%c", *name);
+    }
 }
 
 /* Gives the columns drawn: those from `bin` on that one thread mostly has. */
@@ -125,16 +139,22 @@ static int draw_occupant(const Timeline *timeline, const Lane *lane, int bin, Pe
     run.end = MIN(run.end, run.x + end - bin);
     if (end - bin > 1)
         pen_text(&run, style, glyph("▏", "|"));
-    for (const char *at = name; *at; at = g_utf8_next_char(at)) {
-        char character[8] = "";
-        g_utf8_strncpy(character, at, 1);
-        if (text_width(character) > pen_room(&run))
-            break;
-        pen_text(&run, style, character);
-    }
+    draw_short_name(name, style, &run);
     pen_fill(&run, style);
     pen->x = run.x;
     return end - bin;
+}
+
+/* The name gives way to the id. */
+static void append_task(GString *out, const char *label, int room)
+{
+    const char *id = strrchr(label, ' ');
+    if (!id || text_width(label) <= room || text_width(id) >= room) {
+        g_string_append(out, label);
+        return;
+    }
+    text_append_fitted(out, label, room - text_width(id), FIT_LEFT);
+    g_string_append(out, id);
 }
 
 static void draw_label(const Ui *ui, const Lane *lane, Pen *pen)
@@ -146,12 +166,13 @@ static void draw_label(const Ui *ui, const Lane *lane, Pen *pen)
         text_append_safe(label, lane->host);
         g_string_append_c(label, ' ');
     }
+    int width = lanes_label_width(ui->area.width) - 1;
     if (lane->cpu)
         g_string_append_printf(label, "CPU %d", lane->cpu_number);
     else
-        g_string_append(label, task_of_actor(ui, lane->actor).label);
+        append_task(label, task_of_actor(ui, lane->actor).label, width - text_width(label->str));
     Style style = marked ? STYLE_MARKED : lane->cpu ? STYLE_BOLD : STYLE_PLAIN;
-    pen_fitted(pen, style, label->str, lanes_label_width(ui->area.width) - 1, FIT_LEFT);
+    pen_fitted(pen, style, label->str, width, FIT_LEFT);
     pen->selected = false;
     pen_text(pen, STYLE_PLAIN, " ");
 }

@@ -109,8 +109,8 @@ char *row_label(const Ui *ui, const Item *item)
 bool column_is_shown(const Ui *ui, const Section *section, const Column *column)
 {
     bool by_default = !(column->flags & COLUMN_EXTRA);
-    if (column->flags & (COLUMN_INNER_ID | COLUMN_OUTER_ID))
-        by_default = !!(column->flags & COLUMN_INNER_ID) == ui->inner_ids;
+    if (ui->inner_ids && column->flags & (COLUMN_INNER_ID | COLUMN_OUTER_ID))
+        by_default = column->flags & COLUMN_INNER_ID;
     return settings_shows(ui->settings, section->name, column, by_default);
 }
 

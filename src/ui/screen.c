@@ -87,7 +87,11 @@ bool ui_tab_is_offered(const Ui *ui, const View *tab)
 
 const char *ui_tab_name(const View *tab)
 {
-    return tab->panel ? tab->panel->name : tab->type == &timeline_view ? "timeline" : "list";
+    if (tab->panel)
+        return tab->panel->name;
+    return tab->type == &timeline_view ? "timeline"
+           : tab->type == &events_view ? "list"
+                                       : "details";
 }
 
 View *ui_tab_named(const Ui *ui, const char *name)
@@ -170,7 +174,7 @@ Question ui_question(Ui *ui, View *view)
         .one_row = view->from_row,
         .row = view->origin,
         .overview_bins = header_strip_width(ui->area.width),
-        .sparkline_bins = CLAMP(ui->area.width / 6, 12, 40),
+        .sparkline_bins = CLAMP(ui->area.width / 2 - 20, 12, 100),
         .lane_bins = lanes_width(ui->area.width),
         .scope = ui->scope,
     };

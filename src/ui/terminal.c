@@ -37,6 +37,16 @@ static void on_crash(int number)
     raise(number);
 }
 
+/* The program's own handler learns of it too, so that work outside the screen ends. */
+static void on_quit(int number)
+{
+    const struct sigaction *before = &terminal.before[number];
+    terminal.quit = true;
+    if (!(before->sa_flags & SA_SIGINFO) && before->sa_handler != SIG_DFL &&
+        before->sa_handler != SIG_IGN)
+        before->sa_handler(number);
+}
+
 static void on_signal(int number)
 {
     int saved_errno = errno;
@@ -47,7 +57,7 @@ static void on_signal(int number)
     else if (number == SIGCONT)
         terminal.continued = true;
     else if (number == SIGINT || number == SIGTERM || number == SIGHUP || number == SIGQUIT)
-        terminal.quit = true;
+        on_quit(number);
     else
         on_crash(number);
     eventfd_write(terminal.signal_fd, 1);
@@ -81,6 +91,26 @@ static void prepare_farewell(void)
     }
 }
 
+/* Terminals often send other sequences than their TERM promises, above all through tmux and SSH. */
+static void learn_common_keys(void)
+{
+    static const struct {
+        const char *sequence;
+        int code;
+    } keys[] = {
+        {"\033[1~", KEY_HOME},  {"\033[7~", KEY_HOME},     {"\033[H", KEY_HOME},
+        {"\033OH", KEY_HOME},   {"\033[4~", KEY_END},      {"\033[8~", KEY_END},
+        {"\033[F", KEY_END},    {"\033OF", KEY_END},       {"\033[A", KEY_UP},
+        {"\033[B", KEY_DOWN},   {"\033[C", KEY_RIGHT},     {"\033[D", KEY_LEFT},
+        {"\033[11~", KEY_F(1)}, {"\033[12~", KEY_F(2)},    {"\033[13~", KEY_F(3)},
+        {"\033[14~", KEY_F(4)}, {"\033[1;2C", KEY_SRIGHT}, {"\033[1;2D", KEY_SLEFT},
+        {"\033[Z", KEY_BTAB},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (!key_defined(keys[i].sequence))
+            define_key(keys[i].sequence, keys[i].code);
+}
+
 static void close_input(void)
 {
     if (terminal.input != stdin)
@@ -108,6 +138,7 @@ bool terminal_start(GError **error)
     noecho();
     nonl();
     keypad(stdscr, true);
+    learn_common_keys();
     nodelay(stdscr, true);
     typeahead(-1);
     if (!g_getenv("ESCDELAY"))
@@ -258,6 +289,21 @@ static bool next_mouse_input(bool fetch, Input *input)
     return true;
 }
 
+/* After an Escape: drops a control sequence that is no known key, lest its bytes act as keys. */
+static bool skip_control_sequence(void)
+{
+    int next = getch();
+    if (next != '[') {
+        if (next != ERR)
+            ungetch(next);
+        return false;
+    }
+    do
+        next = getch();
+    while (next >= ' ' && next < '@');
+    return true;
+}
+
 Input terminal_read(void)
 {
     if (terminal.quit)
@@ -276,6 +322,6 @@ Input terminal_read(void)
     if (status == ERR)
         return (Input){.kind = INPUT_NONE};
     if (status == OK)
-        return character_input(code);
+        return code == '\033' && skip_control_sequence() ? input : character_input(code);
     return code == KEY_MOUSE && next_mouse_input(true, &input) ? input : function_key_input(code);
 }

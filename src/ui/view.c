@@ -45,9 +45,9 @@ void view_relist(Ui *ui, View *view)
     if (!view->answer && view->type->topic != TOPIC_NONE)
         return;
     g_autoptr(Match) match = match_new(view->filter);
-    view->listing_match = match;
+    view->row_filter = match;
     view->type->list(ui, view);
-    view->listing_match = NULL;
+    view->row_filter = NULL;
 
     int previous = view->cursor, count = (int)view->items->len;
     view->cursor = MAX(MIN(previous, count - 1), 0);
@@ -63,7 +63,7 @@ void view_relist(Ui *ui, View *view)
 
 void view_add(View *view, Item item)
 {
-    if (match_is_empty(view->listing_match) || view->type->matches(&item, view->listing_match))
+    if (match_is_empty(view->row_filter) || view->type->matches(&item, view->row_filter))
         g_array_append_val(view->items, item);
 }
 

@@ -69,15 +69,16 @@ struct View {
     Answer *answer; /* NULL until the first one */
     Section sections[MAX_TABLES];
     unsigned section_count;
-    GArray *items;        /* of Item */
-    GPtrArray *lines;     /* texts that items point to */
-    Match *listing_match; /* while `list` runs */
+    GArray *items;     /* of Item */
+    GPtrArray *lines;  /* texts that items point to */
+    Match *row_filter; /* while `list` runs */
     int cursor, top;
     RowKey selected;
     bool follows_selected; /* the cursor keeps to its item, once the user has moved it */
     int page;              /* the lines that the items had when last drawn */
     int shift;             /* to the right, in table columns or in steps of text */
     int search_direction;  /* while the engine searches for it */
+    bool found;            /* the time cursor is at a match that is not listed yet */
 };
 
 extern const ViewType panel_view, details_view, latency_view, why_view, timeline_view, events_view,

@@ -3,7 +3,7 @@
 #include "ui/grid.h"
 #include "ui/screen.h"
 
-enum { MARGIN = 150, SHIFT_COLUMNS = 16, TASK_WIDTH = 18, MAX_NAME_WIDTH = 32 };
+enum { MARGIN = 150, SHIFT_COLUMNS = 16, NAME_WIDTH = 28 };
 
 static const Entry *entry_at(const View *view, int index)
 {
@@ -60,6 +60,7 @@ static bool screen_answer(Ui *ui, View *view, const Answer *answer)
         const Entry *found = excerpt->entries->pdata[forward ? 0 : excerpt->entries->len - 1];
         period_reveal(&ui->period, found->time, ui->state.read);
         view->follows_selected = false;
+        view->found = true;
     } else {
         ui_warn(ui, "no %s event in this range matches", forward ? "later" : "earlier");
     }
@@ -79,6 +80,22 @@ static void list_entries(Ui *ui G_GNUC_UNUSED, View *view)
     }
 }
 
+static void choose_match_among_ties(const Ui *ui, View *view)
+{
+    g_autoptr(Match) match = match_new(ui->search);
+    const Entry *entry;
+    for (int i = view->cursor; (entry = entry_at(view, i)) && entry->time == ui->period.cursor;
+         i++) {
+        if (entry_matches(entry, match)) {
+            view->cursor = i;
+            view->selected = view_item(view, i)->key;
+            view->follows_selected = true;
+            break;
+        }
+    }
+    view->found = false;
+}
+
 static void place_cursor(Ui *ui, View *view, int previous_cursor)
 {
     Time anchor = anchor_of(ui);
@@ -87,6 +104,8 @@ static void place_cursor(Ui *ui, View *view, int previous_cursor)
         view->cursor = 0;
         while (entry_at(view, view->cursor + 1) && entry_at(view, view->cursor)->time < anchor)
             view->cursor++;
+        if (view->found)
+            choose_match_among_ties(ui, view);
         view->top = view->cursor - view->page / 2;
     } else {
         view->top += view->cursor - previous_cursor;
@@ -137,14 +156,28 @@ static int host_width(const View *view)
     return MIN(width, 16);
 }
 
-static int name_width(const Ui *ui)
+static int id_width(const View *view)
 {
-    return MIN(ui->area.width * 3 / 10, MAX_NAME_WIDTH);
+    int32_t highest = 0;
+    for (int i = view->top; i < view->top + view->page && entry_at(view, i); i++)
+        highest = MAX(highest, entry_at(view, i)->actor.tid);
+    return highest > 99999 ? 7 : 5;
 }
 
 static bool is_wide(const Ui *ui)
 {
     return ui->area.width >= 120;
+}
+
+static int task_width(const Ui *ui)
+{
+    return is_wide(ui) ? 15 : 9;
+}
+
+/* On a narrow screen the fields follow the name at once. */
+static int name_width(const Ui *ui)
+{
+    return is_wide(ui) ? NAME_WIDTH : 0;
 }
 
 /* A narrow screen leaves the hours and minutes to the header. */
@@ -170,11 +203,16 @@ static void draw_entry(Ui *ui, const View *view, const Item *item, Pen *pen)
     g_autofree char *host = text_safe(entry->host ? entry->host : "-");
     pen_fitted(pen, STYLE_PLAIN, host, host_width(view), FIT_LEFT);
     pen_printf(pen, STYLE_PLAIN, "%3s ", units_count(entry->cpu < 0 ? UNKNOWN : entry->cpu).text);
-    pen_fitted(pen, marked ? STYLE_MARKED : STYLE_PLAIN, entry_task(ui, view, item).label,
-               TASK_WIDTH + (is_wide(ui) ? 6 : 0), FIT_LEFT);
+    int32_t tid = ui->inner_ids ? entry->actor.vtid : entry->actor.tid;
+    g_autofree char *task = text_safe(entry->actor.name ? entry->actor.name : "-");
+    if (tid < 0)
+        pen_printf(pen, STYLE_DIM, "%*s ", id_width(view), "-");
+    else
+        pen_printf(pen, STYLE_PLAIN, "%*d ", id_width(view), tid);
+    pen_fitted(pen, marked ? STYLE_MARKED : STYLE_PLAIN, task, task_width(ui), FIT_LEFT);
     g_autofree char *name = text_safe(entry->name);
     pen_text(pen, STYLE_PLAIN, " ");
-    pen_fitted(pen, STYLE_IO, name, name_width(ui), FIT_LEFT);
+    pen_fitted(pen, STYLE_IO, name, MAX(name_width(ui), text_width(name)), FIT_LEFT);
     const char *fields = entry->fields;
     for (int skipped = 0; *fields && skipped < view->shift * SHIFT_COLUMNS; skipped++)
         fields = g_utf8_next_char(fields);
@@ -187,8 +225,9 @@ static void draw_headings(const Ui *ui, const View *view, Pen pen)
     pen_printf(&pen, STYLE_HEADING, " %-*s %s", (int)strlen(time_shown(ui, &time)),
                is_wide(ui) ? "TIME" : "SECOND", is_wide(ui) ? "   DELTA " : "");
     pen_fitted(&pen, STYLE_HEADING, "HOST", host_width(view), FIT_LEFT);
-    pen_printf(&pen, STYLE_HEADING, "CPU %-*s %-*s FIELDS", TASK_WIDTH + (is_wide(ui) ? 6 : 0),
-               "TASK", name_width(ui), "EVENT");
+    pen_printf(&pen, STYLE_HEADING, "CPU %*s %-*s %-*s FIELDS", id_width(view),
+               ui->inner_ids ? "VTID" : "TID", task_width(ui), "TASK", name_width(ui),
+               is_wide(ui) ? "EVENT" : "EVENT AND");
     pen_fill(&pen, STYLE_HEADING);
 }
 
@@ -202,8 +241,8 @@ static void draw_selected(const Ui *ui, const Entry *entry, Area *area)
     g_autofree char *name = text_safe(entry->name);
     pen_text(&rule, STYLE_DIM, glyph("─", "-"));
     pen_printf(&rule, STYLE_ACCENT, " %s ", name);
-    pen_printf(&rule, STYLE_PLAIN, " %s  %s ", time_of_day(entry->time, 9).text,
-               ui_offset(ui, entry->time, 1).text);
+    pen_printf(&rule, STYLE_PLAIN, " %s  %s ", ui_offset(ui, entry->time, 1).text,
+               task_of_actor(ui, entry->actor).label);
     pen_repeat(&rule, STYLE_DIM, glyph("─", "-"), pen_room(&rule));
 }
 

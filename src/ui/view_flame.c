@@ -111,7 +111,7 @@ static void zoom_into(Ui *ui, View *view, const Item *item)
 }
 
 static const Hint hints[] = {
-    {"Enter", "Zoom into the call"}, {"/", "Search"}, {"Right", "Next"}, {"x", "Export"}, {0}};
+    {"Enter", "Zoom into the call"}, {"/", "Search"}, {"Right", "Time"}, {"x", "Export"}, {0}};
 
 const ViewType flame_view = {
     .topic = TOPIC_FLAME,

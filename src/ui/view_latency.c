@@ -125,7 +125,7 @@ static void jump_to_case(Ui *ui, View *view, const Item *item)
 static const Hint hints[] = {{"Enter", "Go to that moment"},
                              {"w", "Why"},
                              {"d", "Details"},
-                             {"Right", "Next"},
+                             {"Right", "Time"},
                              {"x", "Export"},
                              {0}};
 

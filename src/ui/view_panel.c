@@ -37,7 +37,7 @@ static void open_row(Ui *ui, View *view, const Item *item)
         open_events_named(ui, name, task);
     else if (panel->facts & FACTS(FACT_FUNCTION))
         command_flame(ui, 0);
-    else if (panel->latencies && panel != panels[0])
+    else if (panel->latencies)
         command_latency(ui, true);
     else if (view->type == &details_view)
         command_why(ui, 0);
@@ -81,7 +81,7 @@ static void draw_details(Ui *ui, View *view, Area area)
 }
 
 static const Hint panel_hints[] = {
-    {"Enter", "Open"}, {"w", "Why"},      {"/", "Search"},   {"Right", "Next"}, {"+", "Zoom"},
+    {"Enter", "Open"}, {"w", "Why"},      {"/", "Search"},   {"Right", "Time"}, {"+", "Zoom"},
     {"t", "Threads"},  {"p", "Play"},     {"f", "Filter"},   {"g", "Go to"},    {"y", "Tree"},
     {"r", "Columns"},  {"Space", "Mark"}, {"b", "Baseline"}, {"x", "Export"},   {0}};
 
@@ -96,7 +96,7 @@ const ViewType panel_view = {
 };
 
 static const Hint details_hints[] = {
-    {"w", "Why"},    {"T", "Timeline"}, {"e", "Events"}, {"Right", "Next"},
+    {"w", "Why"},    {"T", "Timeline"}, {"e", "Events"}, {"Right", "Time"},
     {"/", "Search"}, {"r", "Columns"},  {"x", "Export"}, {0}};
 
 const ViewType details_view = {

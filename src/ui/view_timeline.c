@@ -118,10 +118,7 @@ static void draw_timeline(Ui *ui, View *view, Area area)
     const Timeline *timeline = view->answer->timeline;
     const Item *item = view_current(view);
     if (range_length(ui->state.read) && !(view->answer->features & HAS_SWITCHES)) {
-        area_take_top(&area, 1);
-        area_take_top(&area, area_write(area, STYLE_PLAIN,
-                                        "This trace has no context switches. Record them with:"));
-        area_write(area, STYLE_ACCENT, panels[0]->record_with);
+        draw_recipe(panel_named("why")->record_with, area);
         return;
     }
     if (!item) {
@@ -148,7 +145,7 @@ static void open_lane(Ui *ui, View *view G_GNUC_UNUSED, const Item *item G_GNUC_
 }
 
 static const Hint hints[] = {
-    {"w", "Why"},    {".", "Cursor"}, {"+", "Zoom"},     {"Right", "Next"}, {"e", "Events"},
+    {"w", "Why"},    {".", "Cursor"}, {"+", "Zoom"},     {"Right", "Time"}, {"e", "Events"},
     {"[", "Marker"}, {"g", "Go to"},  {"Space", "Mark"}, {"f", "Filter"},   {0}};
 
 const ViewType timeline_view = {

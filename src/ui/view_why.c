@@ -4,17 +4,23 @@
 #include "ui/rows.h"
 #include "ui/screen.h"
 
+/* Between the softirq of a loopback packet and the thread that sent it. */
+#define SENT_BY ", sent by "
+
 static const char *const state_names[] = {[LANE_RUNNING] = "running",
                                           [LANE_RUNNABLE] = "runnable",
                                           [LANE_BLOCKED] = "blocked",
                                           [LANE_LOST] = "unknown"};
 
+enum { LEGEND_WIDTH = 26 }; /* of one state, with its share */
+
 typedef struct {
     LaneState state;
-    int64_t ns, count;
+    int64_t ns;
     const char *call, *target;
-    bool has_agent; /* someone or something held the CPU, or woke it */
-    Task agent;
+    const char *by; /* who or what held the CPU, or woke it; raw */
+    bool by_idle_cpu;
+    Task agent; /* the thread to follow */
     Range longest;
 } Cause;
 
@@ -22,13 +28,15 @@ static Cause cause_of(const Table *table, const Row *row)
 {
     const char *by = row_text(table, row, "by");
     int64_t by_tid = row_number(table, row, "by_tid");
+    const char *sender = by && by_tid == UNKNOWN ? strstr(by, SENT_BY) : NULL;
     Cause cause = {.state = LANE_LOST,
                    .ns = MAX(row_number(table, row, "ns"), 0),
-                   .count = row_number(table, row, "count"),
                    .call = row_text(table, row, "syscall"),
                    .target = row_text(table, row, "target"),
-                   .has_agent = by || by_tid != UNKNOWN,
-                   .agent = task_named(row->link, (Subject){0}, by, by_tid),
+                   .by = by_tid == UNKNOWN ? by : NULL,
+                   .by_idle_cpu = by_tid == 0,
+                   .agent = task_named(row->link, (Subject){0},
+                                       sender ? sender + strlen(SENT_BY) : by, by_tid),
                    .longest = row->worst};
     for (int state = 0; state < LANE_STATES; state++)
         if (!g_strcmp0(row_text(table, row, "state"), state_names[state]))
@@ -86,9 +94,12 @@ static void draw_split(const View *view, Area *area)
     pen_text(&title, STYLE_PLAIN, threads > 1 ? " in all in this range" : " in this range");
 
     int width = area->width - 2, origin = ++bar.x;
-    bool terse = ns[LANE_LOST] && area->width < 110;
+    int present = 0;
+    for (int state = 0; state < LANE_STATES; state++)
+        present += ns[state] > 0;
+    bool terse = present * LEGEND_WIDTH > area->width;
     for (int state = 0; total && state < LANE_STATES; state++) {
-        if (!ns[state] && state == LANE_LOST)
+        if (!ns[state])
             continue;
         before += ns[state];
         int end = origin + (int)((double)before / (double)total * width + 0.5);
@@ -124,30 +135,42 @@ static void draw_lanes(Ui *ui, const View *view, Area *area)
     area_take_top(area, area->height > 20);
 }
 
+/* Who is to blame, as safe text; NULL for nobody. Short of room, a packet is its sender. */
+static char *culprit_of(const Cause *cause, int room)
+{
+    if (cause->state == LANE_RUNNING || cause->by_idle_cpu)
+        return NULL;
+    g_autofree char *by = cause->by ? text_safe(cause->by) : NULL;
+    if (!task_exists(cause->agent))
+        return g_steal_pointer(&by);
+    bool whole = by && text_width(by) < room / 2;
+    return g_strconcat(whole ? by : cause->agent.label, glyph(" ›", " >"), NULL);
+}
+
 /* The target gives way when the line is short, so that who is to blame always shows. */
 static void draw_sentence(const Cause *cause, Pen *pen)
 {
+    g_autofree char *culprit = culprit_of(cause, pen_room(pen));
     const char *relation = cause->state == LANE_RUNNABLE ? " behind " : ", woken by ";
-    bool blames = cause->has_agent && cause->state != LANE_RUNNING;
     pen_text(pen, state_style(cause->state), state_names[cause->state]);
     if (cause->call) {
         g_autofree char *call = text_safe(cause->call);
         pen_text(pen, STYLE_DIM, " in ");
         pen_text(pen, STYLE_PLAIN, call);
     }
-    int reserved = blames ? (int)strlen(relation) + text_width(cause->agent.label) + 2 : 0;
+    int reserved = culprit ? (int)strlen(relation) + text_width(culprit) : 0;
     int room = pen_room(pen) - reserved - (int)strlen(" on ");
     if (cause->target && room >= 4) {
         g_autofree char *target = text_safe(cause->target);
         pen_text(pen, STYLE_DIM, " on ");
         pen_fitted(pen, STYLE_PLAIN, target, MIN(text_width(target), room), FIT_PATH);
     }
-    if (blames) {
+    if (culprit) {
         pen_text(pen, STYLE_DIM, relation);
-        pen_text(pen, task_exists(cause->agent) ? STYLE_ACCENT : STYLE_PLAIN, cause->agent.label);
+        pen_text(pen, task_exists(cause->agent) ? STYLE_ACCENT : STYLE_PLAIN, culprit);
+    } else if (cause->by_idle_cpu) {
+        pen_text(pen, STYLE_DIM, " on an idle CPU");
     }
-    if (blames && task_exists(cause->agent))
-        pen_text(pen, STYLE_ACCENT, glyph(" ›", " >"));
 }
 
 static int bar_width(const Ui *ui)
@@ -165,8 +188,7 @@ static void draw_cause(Ui *ui, const View *view G_GNUC_UNUSED, const Item *item,
     if (bar_width(ui)) {
         int64_t longest = range_length(cause.longest);
         pen_bar(pen, state_style(cause.state), percent / 100, bar_width(ui));
-        pen_printf(pen, STYLE_PLAIN, " %9s %8s  ", units_count(cause.count).text,
-                   units_duration(longest ? longest : UNKNOWN).text);
+        pen_printf(pen, STYLE_PLAIN, " %8s  ", units_duration(longest ? longest : UNKNOWN).text);
     }
     draw_sentence(&cause, pen);
 }
@@ -175,7 +197,7 @@ static void draw_headings(const Ui *ui, Pen pen)
 {
     pen_printf(&pen, STYLE_HEADING, " %8s %6s  ", "TIME", "SHARE");
     if (bar_width(ui))
-        pen_printf(&pen, STYLE_HEADING, "%*s %9s %8s  ", bar_width(ui), "", "TIMES", "LONGEST");
+        pen_printf(&pen, STYLE_HEADING, "%*s %8s  ", bar_width(ui), "", "LONGEST");
     pen_text(&pen, STYLE_HEADING, "CAUSE");
     pen_fill(&pen, STYLE_HEADING);
 }
@@ -191,8 +213,13 @@ static void explain(const Ui *ui, const Cause *cause, Area area)
         text_append_safe(text, cause->target);
         g_string_append(text, ". ");
     }
-    if (cause->count > 1)
-        g_string_append_printf(text, "%s times. ", units_count(cause->count).text);
+    if (cause->by && task_exists(cause->agent))
+        g_string_append(text, "Through a loopback packet. ");
+    if (cause->state == LANE_RUNNING)
+        g_string_append(text,
+                        "On a CPU, in its own code, its calls or interrupts; d has the details.");
+    if (cause->by_idle_cpu)
+        g_string_append(text, "Its CPU was idle, and took this long to start it. ");
     if (longest)
         g_string_append_printf(text, "The longest took %s, from %s. ", units_duration(longest).text,
                                ui_offset(ui, cause->longest.from, longest / 10).text);
@@ -255,7 +282,7 @@ static void follow(Ui *ui, View *view, const Item *item)
 }
 
 static const Hint hints[] = {
-    {"Enter", "Follow"}, {"T", "Timeline"},           {"e", "Events"}, {"Right", "Next"},
+    {"Enter", "Follow"}, {"T", "Timeline"},           {"e", "Events"}, {"Right", "Time"},
     {"+", "Zoom"},       {"w", "Follow, same range"}, {"x", "Export"}, {0}};
 
 const ViewType why_view = {

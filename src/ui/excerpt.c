@@ -1,4 +1,4 @@
-#include "ui/listing.h"
+#include "ui/excerpt.h"
 
 #include "panel/overview.h"
 #include "ui/period.h"
@@ -10,7 +10,7 @@ enum {
     MAX_STRETCH_EVENTS = 200 * 1000,
 };
 
-struct Listing {
+struct Gatherer {
     Query query;
     Match *filter, *search;
     unsigned wanted_before, wanted_after;
@@ -22,9 +22,10 @@ struct Listing {
 
 /* One pass through a stretch of the trace. */
 typedef struct {
-    Listing *listing;
+    Gatherer *gatherer;
     const Catalog *catalog;
     Selection *selection;
+    GHashTable *levels; /* log levels by event name, when the filter asks about them */
     GQueue *found;
     unsigned wanted;
     bool keep_last; /* rather than the first */
@@ -65,14 +66,15 @@ bool entry_matches(const Entry *entry, const Match *match)
 
 static bool takes(Scan *scan, uint32_t thread, const char *name)
 {
+    int level = GPOINTER_TO_INT(g_hash_table_lookup(scan->levels, name));
     return selection_has_thread(scan->selection, thread) &&
-           selection_has_event(scan->selection, name, 0);
+           selection_has_event(scan->selection, name, level);
 }
 
 /* Events of one time are never parted, so that `covered` stays a plain range. */
 static void drop_earliest(Scan *scan)
 {
-    while (scan->found->length > scan->wanted) {
+    while (scan->found->head && scan->found->length > scan->wanted) {
         GList *first = scan->found->head, *next = first;
         unsigned tied = 0;
         for (; next && ((Entry *)next->data)->time == ((Entry *)first->data)->time; tied++)
@@ -104,8 +106,8 @@ static bool visit_event(const ListedEvent *event, void *data)
         .name = event->name,
         .fields = event->fields,
     };
-    if (entry_matches(&entry, scan->listing->filter) &&
-        entry_matches(&entry, scan->listing->search))
+    if (entry_matches(&entry, scan->gatherer->filter) &&
+        entry_matches(&entry, scan->gatherer->search))
         g_queue_push_tail(scan->found, entry_copy(&entry));
     if (scan->keep_last)
         drop_earliest(scan);
@@ -120,8 +122,8 @@ static bool may_be_named(const Scan *scan, uint32_t thread, Field *fields, Field
         const Rename *rename = id ? &g_array_index(catalog->renames, Rename, id) : NULL;
         name->value = rename ? catalog_text(catalog, rename->name) : NULL;
         unsigned count = (unsigned)(name - fields) + 1;
-        if (match_is_possible(scan->listing->filter, fields, count) &&
-            match_is_possible(scan->listing->search, fields, count))
+        if (match_is_possible(scan->gatherer->filter, fields, count) &&
+            match_is_possible(scan->gatherer->search, fields, count))
             return true;
         id = rename ? rename->previous : 0;
     } while (id);
@@ -159,7 +161,7 @@ static Range next_stretch(Scan *scan, History *history, Range rest)
 
     int last = first;
     double events = map.others[first] + map.candidates[first];
-    double wanted = scan->listing->stretch_events;
+    double wanted = scan->gatherer->stretch_events;
     while (last + step >= 0 && last + step < MAP_BINS) {
         events += map.others[last + step] + map.candidates[last + step];
         if (events > wanted)
@@ -177,98 +179,112 @@ static Range next_stretch(Scan *scan, History *history, Range rest)
     return range_length(finer) ? finer : stretch;
 }
 
-static bool wants_earlier(const Listing *listing)
+static bool wants_earlier(const Gatherer *gatherer)
 {
-    return listing->before.length < listing->wanted_before &&
-           listing->covered.from > listing->query.range.from;
+    return gatherer->before.length < gatherer->wanted_before &&
+           gatherer->covered.from > gatherer->query.range.from;
 }
 
-static bool wants_later(const Listing *listing)
+static bool wants_later(const Gatherer *gatherer)
 {
-    return listing->after.length < listing->wanted_after &&
-           listing->covered.to < listing->query.range.to;
+    return gatherer->after.length < gatherer->wanted_after &&
+           gatherer->covered.to < gatherer->query.range.to;
 }
 
 static bool read_later(Scan scan, Analysis *analysis, GError **error)
 {
-    Listing *listing = scan.listing;
-    scan.found = &listing->after;
-    scan.wanted = listing->wanted_after;
-    Range rest = {listing->covered.to, listing->query.range.to};
+    Gatherer *gatherer = scan.gatherer;
+    scan.found = &gatherer->after;
+    scan.wanted = gatherer->wanted_after;
+    Range rest = {gatherer->covered.to, gatherer->query.range.to};
     Range stretch = next_stretch(&scan, analysis_history(analysis), rest);
     scan.stopped_at = range_length(stretch) ? stretch.to : rest.to;
     bool read =
         !range_length(stretch) || analysis_events(analysis, stretch, visit_event, &scan, error);
-    listing->covered.to = scan.stopped_at;
+    gatherer->covered.to = scan.stopped_at;
     return read;
 }
 
 static bool read_earlier(Scan scan, Analysis *analysis, GError **error)
 {
-    Listing *listing = scan.listing;
+    Gatherer *gatherer = scan.gatherer;
     GQueue found = G_QUEUE_INIT;
     scan.found = &found;
-    scan.wanted = listing->wanted_before - listing->before.length;
+    scan.wanted = gatherer->wanted_before - gatherer->before.length;
     scan.keep_last = true;
-    Range rest = {listing->query.range.from, listing->covered.from};
+    Range rest = {gatherer->query.range.from, gatherer->covered.from};
     Range stretch = next_stretch(&scan, analysis_history(analysis), rest);
     scan.stopped_at = range_length(stretch) ? stretch.from : rest.from;
     bool read =
         !range_length(stretch) || analysis_events(analysis, stretch, visit_event, &scan, error);
-    listing->covered.from = scan.stopped_at;
+    gatherer->covered.from = scan.stopped_at;
     while (found.length)
-        g_queue_push_head(&listing->before, g_queue_pop_tail(&found));
+        g_queue_push_head(&gatherer->before, g_queue_pop_tail(&found));
     return read;
 }
 
-Listing *listing_new(const Query *query, const ListingOptions *options)
+Gatherer *gatherer_new(const Query *query, const GathererOptions *options)
 {
-    Listing *listing = g_new0(Listing, 1);
+    Gatherer *gatherer = g_new0(Gatherer, 1);
     Time anchor = MAX(MIN(options->anchor, query->range.to), query->range.from);
-    listing->query = *query;
-    listing->filter = match_new(options->filter);
-    listing->search = match_new(options->search);
-    listing->wanted_before = options->before;
-    listing->wanted_after = options->after;
-    listing->covered = (Range){anchor, anchor};
-    listing->stretch_events = FIRST_STRETCH_EVENTS;
-    return listing;
+    gatherer->query = *query;
+    gatherer->filter = match_new(options->filter);
+    gatherer->search = match_new(options->search);
+    gatherer->wanted_before = options->before;
+    gatherer->wanted_after = options->after;
+    gatherer->covered = (Range){anchor, anchor};
+    gatherer->stretch_events = FIRST_STRETCH_EVENTS;
+    return gatherer;
 }
 
-void listing_free(Listing *listing)
+void gatherer_free(Gatherer *gatherer)
 {
-    match_free(listing->filter);
-    match_free(listing->search);
-    g_queue_clear_full(&listing->before, g_free);
-    g_queue_clear_full(&listing->after, g_free);
-    g_free(listing);
+    match_free(gatherer->filter);
+    match_free(gatherer->search);
+    g_queue_clear_full(&gatherer->before, g_free);
+    g_queue_clear_full(&gatherer->after, g_free);
+    g_free(gatherer);
 }
 
-bool listing_is_finished(const Listing *listing)
+bool gatherer_is_finished(const Gatherer *gatherer)
 {
-    return listing->failed || !(wants_earlier(listing) || wants_later(listing));
+    return gatherer->failed || !(wants_earlier(gatherer) || wants_later(gatherer));
 }
 
-bool listing_extend(Listing *listing, Analysis *analysis, GError **error)
+static GHashTable *find_levels(const Catalog *catalog, const Filter *filter)
+{
+    GHashTable *levels = g_hash_table_new(g_str_hash, g_str_equal);
+    for (uint32_t id = 0; filter && filter->by_level && id < catalog->series.count; id++) {
+        Series series = catalog_series(catalog, id);
+        if (series.kind == FACT_EVENT && series.a)
+            g_hash_table_insert(levels, (char *)catalog_text(catalog, series.a),
+                                GINT_TO_POINTER(series.c));
+    }
+    return levels;
+}
+
+bool gatherer_extend(Gatherer *gatherer, Analysis *analysis, GError **error)
 {
     const Catalog *catalog = analysis_catalog(analysis);
-    g_autoptr(Selection) selection = selection_new(catalog, &listing->query);
-    Scan scan = {.listing = listing, .catalog = catalog, .selection = selection};
+    g_autoptr(Selection) selection = selection_new(catalog, &gatherer->query);
+    g_autoptr(GHashTable) levels = find_levels(catalog, gatherer->query.filter);
+    Scan scan = {
+        .gatherer = gatherer, .catalog = catalog, .selection = selection, .levels = levels};
     gint64 deadline = g_get_monotonic_time() + ROUND_MICROSECONDS;
-    while (!listing_is_finished(listing) && g_get_monotonic_time() < deadline) {
-        listing->failed = (wants_later(listing) && !read_later(scan, analysis, error)) ||
-                          (wants_earlier(listing) && !read_earlier(scan, analysis, error));
-        listing->stretch_events = MIN(listing->stretch_events * 4, MAX_STRETCH_EVENTS);
+    while (!gatherer_is_finished(gatherer) && g_get_monotonic_time() < deadline) {
+        gatherer->failed = (wants_later(gatherer) && !read_later(scan, analysis, error)) ||
+                           (wants_earlier(gatherer) && !read_earlier(scan, analysis, error));
+        gatherer->stretch_events = MIN(gatherer->stretch_events * 4, MAX_STRETCH_EVENTS);
     }
-    return !listing->failed;
+    return !gatherer->failed;
 }
 
-Excerpt *listing_excerpt(const Listing *listing)
+Excerpt *gatherer_excerpt(const Gatherer *gatherer)
 {
     Excerpt *excerpt = g_new(Excerpt, 1);
-    *excerpt = (Excerpt){g_ptr_array_new_with_free_func(g_free), listing->covered,
-                         listing_is_finished(listing)};
-    const GQueue *parts[] = {&listing->before, &listing->after};
+    *excerpt = (Excerpt){g_ptr_array_new_with_free_func(g_free), gatherer->covered,
+                         gatherer_is_finished(gatherer)};
+    const GQueue *parts[] = {&gatherer->before, &gatherer->after};
     for (size_t part = 0; part < G_N_ELEMENTS(parts); part++)
         for (const GList *link = parts[part]->head; link; link = link->next)
             g_ptr_array_add(excerpt->entries, entry_copy(link->data));
@@ -279,4 +295,38 @@ void excerpt_free(Excerpt *excerpt)
 {
     g_ptr_array_unref(excerpt->entries);
     g_free(excerpt);
+}
+
+Table *excerpt_table(const Excerpt *excerpt)
+{
+    static const Column columns[] = {
+        {.key = "time", .title = "TIME", .type = COLUMN_MOMENT},
+        {.key = "host", .title = "HOST", .type = COLUMN_TEXT},
+        {.key = "cpu", .title = "CPU", .type = COLUMN_ID},
+        {.key = "tid", .title = "TID", .type = COLUMN_ID},
+        {.key = "comm", .title = "NAME", .type = COLUMN_TEXT},
+        {.key = "event", .title = "EVENT", .type = COLUMN_TEXT},
+        {.key = "fields", .title = "FIELDS", .type = COLUMN_TEXT},
+    };
+    static const Panel list = {.name = "list", .title = "List", .help = "events"};
+    Table *table = g_new(Table, 1);
+    *table = (Table){.panel = &list,
+                     .columns = g_array_new(false, false, sizeof(Column)),
+                     .rows = g_ptr_array_new_with_free_func(g_free),
+                     .strings = g_string_chunk_new(1)};
+    g_array_append_vals(table->columns, columns, G_N_ELEMENTS(columns));
+    for (unsigned i = 0; i < excerpt->entries->len; i++) {
+        const Entry *entry = excerpt->entries->pdata[i];
+        Cell cells[] = {{.number = entry->time},
+                        {.text = entry->host},
+                        {.number = entry->cpu < 0 ? UNKNOWN : entry->cpu},
+                        {.number = entry->actor.tid < 0 ? UNKNOWN : entry->actor.tid},
+                        {.text = entry->actor.name},
+                        {.text = entry->name},
+                        {.text = entry->fields}};
+        Row *row = g_malloc0(sizeof *row + sizeof cells);
+        memcpy(row->cells, cells, sizeof cells);
+        g_ptr_array_add(table->rows, row);
+    }
+    return table;
 }

@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include "panel/panel.h"
 #include "panel/timeline.h"
 #include "ui/match.h"
 
@@ -28,21 +29,24 @@ typedef struct {
     const char *filter, *search; /* events must match both; either may be NULL */
     Time anchor;
     unsigned before, after; /* how many are wanted before the anchor, and from it on */
-} ListingOptions;
+} GathererOptions;
 
-typedef struct Listing Listing;
+typedef struct Gatherer Gatherer;
 
-/* The query's filter must last as long as the listing. */
-Listing *listing_new(const Query *query, const ListingOptions *options);
-void listing_free(Listing *listing);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_free)
+/* The query's filter must last as long as the gatherer. */
+Gatherer *gatherer_new(const Query *query, const GathererOptions *options);
+void gatherer_free(Gatherer *gatherer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Gatherer, gatherer_free)
 
-/* Reads on for a fraction of a second. A listing that fails is finished. */
-bool listing_extend(Listing *listing, Analysis *analysis, GError **error);
-bool listing_is_finished(const Listing *listing);
+/* Reads on for a fraction of a second. A gatherer that fails is finished. */
+bool gatherer_extend(Gatherer *gatherer, Analysis *analysis, GError **error);
+bool gatherer_is_finished(const Gatherer *gatherer);
 
 /* What it has so far. */
-Excerpt *listing_excerpt(const Listing *listing);
+Excerpt *gatherer_excerpt(const Gatherer *gatherer);
+
+/* The entries as a table for export. It borrows their texts. */
+Table *excerpt_table(const Excerpt *excerpt);
 
 /* The keys are event, task, tid, cpu, host, and the event's own fields. */
 bool entry_matches(const Entry *entry, const Match *match);
