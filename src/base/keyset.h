@@ -4,6 +4,7 @@
  */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <string.h>
 
@@ -35,12 +36,19 @@ static inline uint32_t key_hash(Key key)
     return (uint32_t)(((mixed ^ mixed >> 32) * UINT64_C(0xff51afd7ed558ccd)) >> 32);
 }
 
+/* Word by word, so that a key which was just put together can stay in registers. */
+static inline bool key_equal(const Key *a, Key b)
+{
+    return a->word[0] == b.word[0] && a->word[1] == b.word[1] && a->word[2] == b.word[2] &&
+           a->word[3] == b.word[3] && a->word[4] == b.word[4];
+}
+
 /* The key's number, or `count` if the set lacks it. */
 static inline uint32_t keyset_find(const KeySet *set, Key key)
 {
     for (uint32_t at = key_hash(key) & set->mask; set->slots[at]; at = (at + 1) & set->mask) {
         uint32_t number = set->slots[at] - 1;
-        if (memcmp(&set->keys[number], &key, sizeof key) == 0)
+        if (key_equal(&set->keys[number], key))
             return number;
     }
     return set->count;

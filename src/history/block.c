@@ -1,4 +1,5 @@
-/* Each section is a column of variable-length integers, which the store then compresses. */
+/* Summaries are runs of variable-length integers. Facts are a column of shapes and one of numbers.
+ */
 #include "history/block.h"
 
 enum { MAX_NUMBER_BYTES = 10 };
@@ -21,12 +22,28 @@ static inline uint64_t get(const uint8_t **cursor)
     return number;
 }
 
+/* For each fact: its series' place in the totals, and the bytes that its time step and value take.
+ */
+typedef struct {
+    uint8_t *low, *high, *lengths;
+} Shapes;
+
+static Shapes shapes_in(uint8_t *bytes, size_t count)
+{
+    return (Shapes){bytes, bytes + count, bytes + 2 * count};
+}
+
+static inline uint32_t place_of(Shapes shapes, uint32_t fact)
+{
+    return shapes.low[fact] | shapes.high[fact] << 8;
+}
+
 void codec_init(Codec *codec, Store *store, const Catalog *catalog)
 {
     *codec = (Codec){.store = store,
                      .catalog = catalog,
                      .bytes = g_byte_array_new(),
-                     .places = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                     .shapes = g_byte_array_new(),
                      .buckets = g_array_new(FALSE, FALSE, sizeof(uint16_t))};
     tally_init(&codec->tally);
 }
@@ -35,7 +52,7 @@ void codec_clear(Codec *codec)
 {
     tally_clear(&codec->tally);
     g_byte_array_unref(codec->bytes);
-    g_array_unref(codec->places);
+    g_byte_array_unref(codec->shapes);
     g_array_unref(codec->buckets);
 }
 
@@ -81,7 +98,7 @@ void block_read_totals(Codec *codec, const Block *block, GArray *into)
 static Section write_histograms(Codec *codec, const Fact *facts, uint32_t count)
 {
     const Total *totals = (const Total *)codec->tally.totals->data;
-    const uint32_t *places = (const uint32_t *)codec->places->data;
+    Shapes shapes = shapes_in(codec->shapes->data, count);
     guint series_count = codec->tally.totals->len;
     g_autofree int32_t *ends = g_new(int32_t, series_count + 1);
     uint32_t latencies = 0;
@@ -92,8 +109,9 @@ static Section write_histograms(Codec *codec, const Fact *facts, uint32_t count)
     }
     uint16_t *buckets = (uint16_t *)g_array_set_size(codec->buckets, latencies + 1)->data;
     for (uint32_t i = 0; i < count; i++) {
-        if (ends[places[i]] >= 0)
-            buckets[ends[places[i]]++] = histogram_bucket(facts[i].value);
+        int32_t *end = &ends[place_of(shapes, i)];
+        if (*end >= 0)
+            buckets[(*end)++] = histogram_bucket(facts[i].value);
     }
 
     uint8_t *at = begin_section(codec, 4 * latencies);
@@ -164,66 +182,76 @@ void block_read_strays(Codec *codec, const Block *block, GArray *into)
     }
 }
 
-/* A fact names its series by its place in the totals, and has no value where all of those are 0. */
+static inline uint8_t *put_bytes(uint8_t *at, uint64_t number, unsigned *length)
+{
+    uint64_t little = GUINT64_TO_LE(number);
+    memcpy(at, &little, sizeof little);
+    *length = (70 - __builtin_clzll(number << 1 | 1)) / 8;
+    return at + *length;
+}
+
+static inline uint64_t get_bytes(const uint8_t **cursor, unsigned length)
+{
+    uint64_t little;
+    memcpy(&little, *cursor, sizeof little);
+    *cursor += length;
+    return GUINT64_FROM_LE(little) & ((UINT64_C(1) << 4 * length << 4 * length) - 1);
+}
+
+/*
+ * This runs for every fact, and has no branch that depends on one. The shapes repeat, and compress
+ * well; the numbers are mostly noise, and are stored as they are.
+ */
 static void write_facts(Codec *codec, Block *block, const Fact *facts)
 {
-    const Total *totals = (const Total *)codec->tally.totals->data;
-    const uint32_t *places = (const uint32_t *)codec->places->data;
-    uint8_t *at = begin_section(codec, block->count);
-    for (uint32_t i = 0; i < block->count; i++)
-        at = put(at, facts[i].time - (i ? facts[i - 1].time : block->first));
-    block->times = end_section(codec, at);
-
-    at = codec->bytes->data;
-    for (uint32_t i = 0; i < block->count; i++)
-        at = put(at, places[i]);
-    block->series = end_section(codec, at);
-
-    at = codec->bytes->data;
-    for (uint32_t i = 0; i < block->count; i++) {
-        if (totals[places[i]].max)
-            at = put(at, facts[i].value);
+    uint32_t count = block->count;
+    Shapes shapes = shapes_in(g_byte_array_set_size(codec->shapes, 3 * count + 1)->data, count);
+    uint8_t *at = begin_section(codec, 2 * count);
+    Time previous = block->first;
+    for (uint32_t i = 0; i < count; i++) {
+        unsigned step, value;
+        uint32_t place = tally_add_fact(&codec->tally, &facts[i]);
+        at = put_bytes(put_bytes(at, facts[i].time - previous, &step), facts[i].value, &value);
+        previous = facts[i].time;
+        shapes.low[i] = (uint8_t)place;
+        shapes.high[i] = (uint8_t)(place >> 8);
+        shapes.lengths[i] = (uint8_t)(step << 4 | value);
     }
-    block->values = end_section(codec, at);
+    block->numbers = store_put_plain(codec->store, codec->bytes->data, at - codec->bytes->data);
+    block->shapes = store_put(codec->store, codec->shapes->data, 3 * count);
 }
 
 void block_read_facts(Codec *codec, const Block *block, GArray *into)
 {
+    uint32_t count = block->count;
     g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(Total));
     block_read_totals(codec, block, totals);
-    Fact *facts = (Fact *)g_array_set_size(into, block->count)->data;
-
-    const uint8_t *at = store_get(codec->store, block->times);
+    g_byte_array_append(g_byte_array_set_size(codec->shapes, 0),
+                        store_get(codec->store, block->shapes), 3 * count + 1);
+    Shapes shapes = shapes_in(codec->shapes->data, count);
+    const uint8_t *at = store_get(codec->store, block->numbers);
+    Fact *facts = (Fact *)g_array_set_size(into, count)->data;
     Time time = block->first;
-    for (uint32_t i = 0; i < block->count; i++)
-        facts[i].time = time += (Time)get(&at);
-    at = store_get(codec->store, block->series);
-    for (uint32_t i = 0; i < block->count; i++)
-        facts[i].series = get(&at);
-    at = store_get(codec->store, block->values);
-    for (uint32_t i = 0; i < block->count; i++) {
-        const Total *total = &g_array_index(totals, Total, facts[i].series);
-        facts[i].series = total->series;
-        facts[i].value = total->max ? (int64_t)get(&at) : 0;
+    for (uint32_t i = 0; i < count; i++) {
+        facts[i].time = time += (Time)get_bytes(&at, shapes.lengths[i] >> 4);
+        facts[i].value = (int64_t)get_bytes(&at, shapes.lengths[i] & 0xf);
+        facts[i].series = g_array_index(totals, Total, place_of(shapes, i)).series;
     }
 }
 
 Block block_write(Codec *codec, const Fact *facts, uint32_t count, const GArray *strays, bool spans)
 {
-    Block block = {.first = TIME_MAX,
+    Block block = {.first = count ? facts[0].time : TIME_MAX,
                    .last = count ? facts[count - 1].time : TIME_MIN,
                    .count = count,
                    .offset = store_end(codec->store)};
+    for (uint32_t i = 0; spans && i < count; i++)
+        block.first = MIN(block.first, facts[i].time - facts[i].value);
     tally_reset(&codec->tally, codec->catalog->series.count);
-    uint32_t *places = (uint32_t *)g_array_set_size(codec->places, count)->data;
-    for (uint32_t i = 0; i < count; i++) {
-        places[i] = tally_add_fact(&codec->tally, &facts[i]);
-        block.first = MIN(block.first, facts[i].time - (spans ? facts[i].value : 0));
-    }
+    write_facts(codec, &block, facts);
     block.series_count = codec->tally.totals->len;
     block.totals = write_totals(codec, block.first);
     block.histograms = spans ? (Section){0} : write_histograms(codec, facts, count);
-    write_facts(codec, &block, facts);
     write_strays(codec, &block, strays, spans);
     block.size = store_end(codec->store) - block.offset;
     return block;

@@ -4,6 +4,8 @@
 #include "history/store.h"
 #include "history/tally.h"
 
+enum { BLOCK_MAX_FACTS = 1 << 16 };
+
 /* Facts in time order, and strays: those that began long before they were stated. */
 typedef struct {
     Time first, last; /* its facts lie between these, strays aside */
@@ -11,15 +13,15 @@ typedef struct {
     uint32_t count, stray_count, series_count;
     uint32_t unused;
     uint64_t offset, size; /* of all its sections */
-    Section times, series, values, totals, histograms, strays;
+    Section shapes, numbers, totals, histograms, strays;
 } Block;
 
 typedef struct {
     Store *store;
     const Catalog *catalog;
     Tally tally;
-    GByteArray *bytes;
-    GArray *places, *buckets;
+    GByteArray *bytes, *shapes;
+    GArray *buckets;
 } Codec;
 
 void codec_init(Codec *codec, Store *store, const Catalog *catalog);

@@ -1,6 +1,6 @@
 #include "history/log.h"
 
-enum { SPANS_IN_A_BLOCK = 16 * 1024, POINTS_IN_A_BLOCK = 64 * 1024, MAX_DISPLACEMENT = 256 };
+enum { SPANS_IN_A_BLOCK = 16 * 1024, POINTS_IN_A_BLOCK = BLOCK_MAX_FACTS, MAX_DISPLACEMENT = 256 };
 
 static GArray *facts_new(void)
 {
@@ -125,7 +125,7 @@ static void seal(History *history, Log *log)
                                             oldest_offset(&history->logs[false])]);
 }
 
-static void add_late(History *history, Log *log, Fact fact)
+G_GNUC_NO_INLINE static void add_late(History *history, Log *log, Fact fact)
 {
     uint32_t at = log->open_count;
     while (at && log->open[at - 1].time > fact.time && log->open_count - at < MAX_DISPLACEMENT)
@@ -141,19 +141,17 @@ static void add_late(History *history, Log *log, Fact fact)
         seal(history, log);
 }
 
-static void add(void *data, FactKind kind, const Fact *fact)
+static void add(void *data, FactKind kind, uint32_t series, Time time, int64_t value)
 {
     History *history = data;
     bool span = fact_is_span(kind);
     Log *log = &history->logs[span];
     uint32_t count = log->open_count;
-    if (G_LIKELY(count && count + 1 < log->capacity && log->open[count - 1].time <= fact->time &&
-                 (!span || fact->time - fact->value >= log->floor))) {
-        log->open[count] = *fact;
-        log->open_count++;
-    } else {
-        add_late(history, log, *fact);
-    }
+    if (G_LIKELY(count && count + 1 < log->capacity && log->open[count - 1].time <= time &&
+                 (!span || time - value >= log->floor)))
+        log->open[log->open_count++] = (Fact){time, value, series};
+    else
+        add_late(history, log, (Fact){time, value, series});
 }
 
 FactSink history_sink(History *history)
@@ -161,10 +159,11 @@ FactSink history_sink(History *history)
     return (FactSink){add, history};
 }
 
-static void add_provisional(void *data, FactKind kind, const Fact *fact)
+static void add_provisional(void *data, FactKind kind, uint32_t series, Time time, int64_t value)
 {
     History *history = data;
-    g_array_append_vals(history->logs[fact_is_span(kind)].provisional, fact, 1);
+    g_array_append_vals(history->logs[fact_is_span(kind)].provisional, &(Fact){time, value, series},
+                        1);
 }
 
 FactSink history_revise(History *history)

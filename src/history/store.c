@@ -67,37 +67,41 @@ static bool append(Store *store, const void *bytes, size_t size)
     return !store->failed;
 }
 
+Section store_put_plain(Store *store, const void *bytes, size_t size)
+{
+    Section section = {store->end, size, size};
+    if (size && !append(store, bytes, size))
+        g_hash_table_insert(store->overflow, g_memdup2(&section.offset, sizeof section.offset),
+                            g_memdup2(bytes, size));
+    return section;
+}
+
 Section store_put(Store *store, const void *bytes, size_t size)
 {
-    if (!size)
-        return (Section){0};
-    g_byte_array_set_size(store->packed, ZSTD_compressBound(size));
-    Section section = {store->end, 0, size};
-    section.size = ZSTD_compressCCtx(store->compressor, store->packed->data, store->packed->len,
-                                     bytes, size, 1);
-    if (!append(store, store->packed->data, section.size))
-        g_hash_table_insert(store->overflow, g_memdup2(&section.offset, sizeof section.offset),
-                            g_memdup2(store->packed->data, section.size));
+    GByteArray *packed = g_byte_array_set_size(store->packed, ZSTD_compressBound(size));
+    size_t length =
+        size ? ZSTD_compressCCtx(store->compressor, packed->data, packed->len, bytes, size, 1) : 0;
+    Section section =
+        store_put_plain(store, length < size ? packed->data : bytes, MIN(length, size));
+    section.raw_size = size;
     return section;
 }
 
 const uint8_t *store_get(Store *store, Section section)
 {
-    g_byte_array_set_size(store->raw, section.raw_size + PADDING);
-    memset(store->raw->data + section.raw_size, 0, PADDING);
-    if (!section.size)
-        return store->raw->data;
-    const void *packed = g_hash_table_lookup(store->overflow, &section.offset);
-    if (!packed) {
-        packed = g_byte_array_set_size(store->packed, section.size)->data;
-        if (pread(store->fd, store->packed->data, section.size, (off_t)section.offset) !=
-            section.size)
-            packed = NULL;
-    }
-    if (!packed || ZSTD_decompressDCtx(store->decompressor, store->raw->data, section.raw_size,
-                                       packed, section.size) != section.raw_size)
+    bool plain = section.size == section.raw_size, whole = true;
+    uint8_t *raw = g_byte_array_set_size(store->raw, section.raw_size + PADDING)->data;
+    uint8_t *stored = plain ? raw : g_byte_array_set_size(store->packed, section.size)->data;
+    const void *in_memory = g_hash_table_lookup(store->overflow, &section.offset);
+    if (in_memory)
+        memcpy(stored, in_memory, section.size);
+    else if (section.size)
+        whole = pread(store->fd, stored, section.size, (off_t)section.offset) == section.size;
+    if (!whole || (!plain && ZSTD_decompressDCtx(store->decompressor, raw, section.raw_size, stored,
+                                                 section.size) != section.raw_size))
         g_error("the history's file has changed under us");
-    return store->raw->data;
+    memset(raw + section.raw_size, 0, PADDING);
+    return raw;
 }
 
 void store_drop(Store *store, uint64_t offset, uint64_t size)

@@ -7,7 +7,7 @@
 
 typedef struct {
     uint64_t offset;
-    uint32_t size, raw_size; /* an empty section has no size */
+    uint32_t size, raw_size; /* the same when it is not compressed */
 } Section;
 
 typedef struct Store Store;
@@ -17,6 +17,7 @@ Store *store_new(int fd);
 void store_free(Store *store);
 
 Section store_put(Store *store, const void *bytes, size_t size);
+Section store_put_plain(Store *store, const void *bytes, size_t size); /* not compressed */
 
 /* The bytes last until the next call, and are followed by some zeros. */
 const uint8_t *store_get(Store *store, Section section);

@@ -23,7 +23,7 @@ static guint place_hash(gconstpointer place)
 
 static gboolean place_equal(gconstpointer a, gconstpointer b)
 {
-    return memcmp(a, b, sizeof(Key)) == 0;
+    return key_equal(&((const Place *)a)->key, ((const Place *)b)->key);
 }
 
 static void place_free(gpointer place)

@@ -85,7 +85,7 @@ typedef struct {
 
 /* Facts come nearly in time order, but one that could only be concluded late comes late. */
 typedef struct {
-    void (*take)(void *data, FactKind kind, const Fact *fact);
+    void (*take)(void *data, FactKind kind, uint32_t series, Time time, int64_t value);
     void *data;
 } FactSink;
 

@@ -158,8 +158,8 @@ static void note_first_event(Model *model, Host *host)
     catalog->begin = model->now;
     for (guint i = 0; model->sink.take && i < model->early->len; i++) {
         Fact fact = g_array_index(model->early, Fact, i);
-        fact.time = model->now;
-        model->sink.take(model->sink.data, catalog_series(catalog, fact.series).kind, &fact);
+        model->sink.take(model->sink.data, catalog_series(catalog, fact.series).kind, fact.series,
+                         model->now, fact.value);
     }
 }
 

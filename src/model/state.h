@@ -189,8 +189,8 @@ static inline void state_fact_to(Model *model, FactSink sink, Series series, Tim
                                  int64_t value)
 {
     if (sink.take)
-        sink.take(sink.data, series.kind,
-                  &(Fact){time, value, keyset_number(&model->catalog->series, series.key)});
+        sink.take(sink.data, series.kind, keyset_number(&model->catalog->series, series.key), time,
+                  value);
 }
 
 /* STATE(model, time, value, kind, thread, a, b, c); what is left out is 0. */

@@ -2,7 +2,7 @@
 
 #include "source/recipe.h"
 
-enum { RECENT_RECIPES = 512, DOUBTFUL_EVENTS = 8, MAX_CPUS = 1 << 16 };
+enum { RECENT_RECIPES = 2048, DOUBTFUL_EVENTS = 8, MAX_CPUS = 1 << 16 };
 
 /* Some tracers close a packet a little before its last event. */
 #define PACKET_END_SLACK SECOND
@@ -74,7 +74,7 @@ void translator_free(Translator *translator)
 
 static Recipe *recipe_of(Translator *translator, const Origin *origin, const bt_event_class *class)
 {
-    Recipe **recent = &translator->recent[(uintptr_t) class * 0x9e3779b1U / 4096 % RECENT_RECIPES];
+    Recipe **recent = &translator->recent[bt_event_class_get_id(class) % RECENT_RECIPES];
     if (G_LIKELY(*recent && (*recent)->class == class))
         return *recent;
     *recent = g_hash_table_lookup(translator->recipes, class);

@@ -3,6 +3,7 @@
  * Its cost is per field, so events get fewer and wider fields; and it parses a typealias once,
  * so each distinct integer type gets one.
  */
+#include "source/graph.h"
 #include "source/metadata.h"
 #include "source/rules.h"
 #include "source/tsdl.h"
@@ -121,6 +122,18 @@ static void slim_structure(Rewriter *rewriter, const Rule *rule, Span statement,
     g_string_append(rewriter->out, ";\n");
 }
 
+/* LTTng wraps the usual timestamp in a structure. Babeltrace 2.0 knows it by its clock alone. */
+static void flatten_header(GString *statement)
+{
+    if (!g_str_has_prefix(statement->str, "struct event_header_"))
+        return;
+    g_autoptr(GRegex) wrapped = g_regex_new(
+        "struct \\{\\s*(\\w+_clock_monotonic_t) timestamp;\\s*\\} compact;", G_REGEX_RAW, 0, NULL);
+    g_autofree char *flat =
+        g_regex_replace(wrapped, statement->str, -1, 0, "\\1 compact;", 0, NULL);
+    g_string_assign(statement, flat);
+}
+
 static void rewrite_statement(Rewriter *rewriter, Span statement)
 {
     Span keyword = tsdl_keyword(statement), body = tsdl_body(statement);
@@ -138,6 +151,8 @@ static void rewrite_statement(Rewriter *rewriter, Span statement)
             g_string_new_len(statement.begin, statement.end - statement.begin);
         g_string_replace(copy, "stream_instance_id", "hidden_instance_id", 0);
         g_string_replace(copy, "tracer_name", HIDDEN_TRACER_NAME, 0);
+        if (rewriter->slimming != SLIM_NOTHING && !graph_reads_ctf2())
+            flatten_header(copy);
         g_string_append_printf(rewriter->out, "%s;\n", copy->str);
     }
 }
