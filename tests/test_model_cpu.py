@@ -2,7 +2,7 @@
 import pytest
 
 from harness import between, figures, one
-from tracegen import IDLE, IDS, SLEEPING, Kernel, Task
+from tracegen import DEAD, IDLE, IDS, SLEEPING, Channel, Kernel, Task
 
 ANY_CONTEXTS = pytest.mark.parametrize(
     "contexts", [(), IDS, ("tid",), ("procname",), ("vpid", "vtid")], ids=lambda names: "+".join(names) or "none")
@@ -144,6 +144,14 @@ def test_counter_names_drop_their_prefixes_unless_they_clash(traced, contexts, n
     kernel.count(0, **{context: number for number, context in enumerate(contexts, 1)})
     expected = {name: number for number, name in enumerate(names, 1)}
     assert counters(traced(kernel.at(100).switch(0, IDLE))) == {10: expected}
+
+
+@pytest.mark.parametrize("first", [(), ["perf_cpu_cycles"]], ids=["second", "both"])
+def test_a_counter_in_a_second_channel_counts_once_and_to_a_threads_end(traced, first):
+    kernel = Kernel(channels=[Channel(contexts=first), Channel(["sched_switch"], ["perf_cpu_cycles"], lag=1)])
+    kernel.switch(0, Task(10, "a")).at(100).count(0, perf_cpu_cycles=7).switch(0, Task(20, "b"), DEAD)
+    kernel.at(200).count(0, perf_cpu_cycles=30).switch(0, IDLE)
+    assert counters(traced(kernel)) == {10: {"cycles": 7}, 20: {"cycles": 30}}
 
 
 def test_a_counter_that_fails_for_a_while_invents_nothing(traced):

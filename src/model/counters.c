@@ -53,10 +53,10 @@ void counters_charge(Model *model, const Scene *scene)
 {
     Feed *feed = scene->feed;
     Task *runner = scene->actor;
-    /* A copy of a switch comes after the switch itself. */
-    uint32_t turns =
-        scene->core->turn - feed->turn -
-        (scene->record->kind == RECORD_SWITCH && scene->record->flags & RECORD_REPEATED);
+    /* A copy of a switch comes after the switch itself, which may have been its thread's last. */
+    bool late = scene->record->kind == RECORD_SWITCH && scene->record->flags & RECORD_REPEATED;
+    uint32_t turns = scene->core->turn - feed->turn - late;
+    uint32_t thread = late ? scene->core->last_left : runner->id;
     bool alone = turns == 0 && scene->core->features & HAS_SWITCHES && !scene->core->blind_feeds;
     for (guint i = 0; i < feed->counters->len; i++) {
         CounterValue *counter = &g_array_index(feed->counters, CounterValue, i);
@@ -70,7 +70,7 @@ void counters_charge(Model *model, const Scene *scene)
         }
         counter->fresh = false;
         if (growth && !feed->blind)
-            STATE(model, scene->time, growth, FACT_COUNTER, runner->id, counter->name);
+            STATE(model, scene->time, growth, FACT_COUNTER, thread, counter->name);
     }
     feed->counters_moved = false;
 }

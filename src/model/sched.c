@@ -271,6 +271,7 @@ void take_switch(Model *model, Scene *scene)
         task_leave_scheduler(model, prev);
     }
     core->switched = true;
+    core->last_left = prev->id;
     core->depth = core->timer_depth = core->loopback_sender = 0;
     task_learn_name(model, prev, record->sched_switch.prev_comm);
     leave(model, scene, prev);

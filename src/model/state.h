@@ -93,6 +93,7 @@ struct Core {
     Time since;                       /* of the slice */
     Time until;                       /* its streams' end */
     uint32_t turn;                    /* counts the switches and gaps */
+    uint32_t last_left;               /* the thread that its latest switch took off it */
     bool switched;
     unsigned dumped_runners;
     int32_t dumped_tid;
