@@ -119,11 +119,17 @@ def one_line(done):
     return done.stderr
 
 
-def lab_check(folder, checks):
-    """Holds the reports on a recording against the kernel's own accounts."""
+def lab_failures(folder, checks):
+    """Where the reports on a recording differ from the kernel's own accounts."""
     done = subprocess.run([sys.executable, LAB / "check", PROGRAM, folder, *checks.split()],
                           stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    assert done.returncode == 0, done.stdout
+    *failures, verdict = done.stdout.splitlines()
+    assert verdict.endswith(" failed") and done.returncode == bool(failures), done.stdout
+    return failures
+
+
+def lab_check(folder, checks):
+    assert lab_failures(folder, checks) == []
 
 
 def stream_files(folder):

@@ -1,9 +1,10 @@
 """Fresh recordings from the real kernel tracer, in the lab's guest."""
 import re
+import shutil
 
 import pytest
 
-from harness import LAB, figures, lab_check, one, total, truth
+from harness import LAB, figures, lab_failures, one, total, truth
 
 pytestmark = pytest.mark.guest
 
@@ -12,15 +13,25 @@ def record(guest, scenario, **env):
     return guest.run(LAB / f"scenarios/{scenario}.sh", env=env)
 
 
+def record_and_check(guest, scenario, seed, checks):
+    """The kernel's own times are off when the host takes a CPU from the guest, so those get three tries."""
+    for tries_left in (2, 1, 0):
+        folder = record(guest, scenario, SEED=seed)
+        failures = lab_failures(folder, checks)
+        if not (failures and tries_left and all(" cpu_ns: " in line for line in failures)):
+            assert failures == []
+            return folder
+        shutil.rmtree(folder)
+
+
 @pytest.mark.parametrize("scenario, seed, checks", [
     ("minimal", 4, "cpu perf intervals"), ("full", 7, "cpu perf io files intervals")])
 def test_other_seeds(guest, scenario, seed, checks):
-    lab_check(record(guest, scenario, SEED=seed), checks)
+    record_and_check(guest, scenario, seed, checks)
 
 
 def test_two_channels(lttngtop, guest):
-    folder = record(guest, "two-channels", SEED=2)
-    lab_check(folder, "cpu perf io files intervals")
+    folder = record_and_check(guest, "two-channels", 2, "cpu perf io files intervals")
     report = lttngtop.report("syscalls", "-p", truth(folder)["pinger"]["pid"], folder)
     assert one(report["syscalls"], name="write")["calls"] == 402
     assert report["trace"]["oddities"]["repeated_event"] > 0
