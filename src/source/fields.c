@@ -85,7 +85,7 @@ static void append_bits(GString *out, uint64_t value, unsigned base)
     text_append_bytes(out, at, end - at);
 }
 
-static void append_quoted(GString *out, const char *text)
+void field_append_quoted(GString *out, const char *text)
 {
     g_string_append_c(out, '"');
     for (const char *special; (special = strpbrk(text, "\"\\")); text = special + 1) {
@@ -134,7 +134,7 @@ static void append_members(const FieldPrinter *printer, const bt_field *structur
         text_append(out, i ? ", " : separator);
         text_append(out, member->label);
         if (member->pair.kind == ACCESS_PAIR)
-            append_quoted(out, access_text(structure, member->pair, buffer));
+            field_append_quoted(out, access_text(structure, member->pair, buffer));
         else
             append_value(
                 member,
@@ -161,7 +161,7 @@ static void append_value(const FieldPrinter *printer, const bt_field *field, GSt
     } else if (is_a(printer, BT_FIELD_CLASS_TYPE_INTEGER)) {
         append_integer(printer, field, out);
     } else if (printer->type == BT_FIELD_CLASS_TYPE_STRING) {
-        append_quoted(out, string_of(field));
+        field_append_quoted(out, string_of(field));
     } else if (printer->type == BT_FIELD_CLASS_TYPE_STRUCTURE) {
         g_string_append_c(out, '{');
         append_members(printer, field, out, "");

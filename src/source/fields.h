@@ -12,3 +12,6 @@ void field_printer_free(FieldPrinter *printer);
 
 /* Appends the members of a structure, after a comma unless `out` is empty. */
 void field_printer_append(const FieldPrinter *printer, const bt_field *structure, GString *out);
+
+/* Appends a string field's value. */
+void field_append_quoted(GString *out, const char *text);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/scratch.h"
 #include "source/archive.h"
+#include "source/tracedat.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -22,6 +23,12 @@ static bool add_file(Inputs *inputs, const char *given, const char *path, const 
     if (strcmp(name, "metadata") == 0) {
         g_autofree char *folder = realpath(shown_folder, NULL);
         return plan_discover(inputs->plan, folder ? folder : shown_folder, shown_folder, error);
+    }
+    if (S_ISREG(status->st_mode) && tracedat_recognise(path)) {
+        plan_remember(inputs->plan, path, status);
+        if (g_hash_table_add(inputs->plan->visited, g_strdup(path)))
+            add_source(inputs, "tracedat", given, false);
+        return true;
     }
     if (S_ISREG(status->st_mode) && archive_recognise(path)) {
         plan_remember(inputs->plan, path, status);
@@ -127,7 +134,7 @@ bool path_is_in_trace(const char *path)
     struct stat status;
     return (head && metadata_format(head) != METADATA_UNKNOWN) ||
            (stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size &&
-            archive_recognise(path));
+            (archive_recognise(path) || tracedat_recognise(path)));
 }
 
 bool inputs_are_live(const Inputs *inputs)

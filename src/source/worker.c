@@ -10,6 +10,7 @@ static const struct {
 } kinds[] = {
     {"pieces", serve_pieces},
     {"plugin", serve_plugin},
+    {"tracedat", serve_tracedat},
 };
 
 static void send_variant(Worker *worker, MessageKind kind, GVariant *floating)

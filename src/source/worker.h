@@ -23,6 +23,7 @@ typedef struct {
  */
 bool serve_pieces(Worker *worker, GVariant *job, GError **error);
 bool serve_plugin(Worker *worker, GVariant *job, GError **error);
+bool serve_tracedat(Worker *worker, GVariant *job, GError **error);
 
 /* The number for Record.type. */
 uint32_t worker_type(Worker *worker, const EventType *type);
