@@ -1,5 +1,6 @@
 """A damaged stream gives all that precedes the damage, and all other streams."""
 import os
+import shutil
 import struct
 
 import pytest
@@ -94,6 +95,14 @@ def test_a_real_recording_cut_short(lttngtop, copy_of):
     os.truncate(path, path.stat().st_size - 30_000)
     assert 27_000 < damaged_report(lttngtop.on(trace), path)["trace"]["events"] < 28_157
     assert path.name in lttngtop.run("--info", trace, status=3).stdout
+
+
+def test_a_long_stream_cut_short_gives_the_same_in_pieces_as_whole(lttngtop, large, tmp_path):
+    trace = shutil.copytree(large, tmp_path / "trace")
+    path = stream_files(trace)[0]
+    os.truncate(path, path.stat().st_size - 300_000)
+    report = damaged_report(lttngtop.on(trace), path)
+    assert damaged_report(lttngtop.under("env", "LTTNGTOP_SHORTCUTS=none").on(trace), path) == report
 
 
 def test_a_trace_that_is_still_being_written(lttngtop, trace):

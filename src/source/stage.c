@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 
+#include <babeltrace2/babeltrace.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/sendfile.h>
@@ -38,9 +39,26 @@ bool stage_is_unchanged(const char *path, const Piece *piece)
     return stat(path, &status) == 0 && (uint64_t)status.st_size == piece->file_size;
 }
 
+/* Babeltrace 2.1 reads ahead as far as an index says, and aborts if that is past the file's end. */
+static bool must_stay_inside(const Piece *piece)
+{
+    return piece->offset > 0 && (bt_version_get_major() > 2 || bt_version_get_minor() > 0);
+}
+
+static void add_entry(GByteArray *index, uint64_t offset, uint64_t size, uint64_t begin)
+{
+    IndexEntry entry = {.offset = GUINT64_TO_BE(offset),
+                        .packet_bits = GUINT64_TO_BE(8 * size),
+                        .content_bits = GUINT64_TO_BE(8 * size),
+                        .begin = GUINT64_TO_BE(begin),
+                        .end = GUINT64_TO_BE(begin)};
+    g_byte_array_append(index, (guint8 *)&entry, sizeof entry);
+}
+
 /*
  * Babeltrace accepts an index only if its sizes add up to the file's, so the last packet takes
- * the rest. The piece's reader stops at the end of that packet.
+ * the rest. The piece's reader stops at the end of that packet. Where the rest must stay inside
+ * the file, a further entry stands for what precedes the piece, and holds no packet.
  */
 static GByteArray *make_index(int fd, const Framing *framing, const Piece *piece, bool linked)
 {
@@ -53,12 +71,12 @@ static GByteArray *make_index(int fd, const Framing *framing, const Piece *piece
         bool last = framing_read(framing, fd, piece->offset + at, &packet) != PACKET_SOUND ||
                     i + 1 == piece->excerpt.packets || packet.size >= piece->size - at;
         uint64_t size = last ? (linked ? piece->file_size : piece->size) - at : packet.size;
-        IndexEntry entry = {.offset = GUINT64_TO_BE((linked ? piece->offset : 0) + at),
-                            .packet_bits = GUINT64_TO_BE(8 * size),
-                            .content_bits = GUINT64_TO_BE(8 * size),
-                            .begin = GUINT64_TO_BE(packet.value[FRAME_BEGIN]),
-                            .end = GUINT64_TO_BE(packet.value[FRAME_BEGIN])};
-        g_byte_array_append(index, (guint8 *)&entry, sizeof entry);
+        uint64_t offset = (linked ? piece->offset : 0) + at;
+        uint64_t filler = last && linked && must_stay_inside(piece) ? piece->offset : 0;
+        add_entry(index, offset, size - filler, packet.value[FRAME_BEGIN]);
+        if (filler)
+            add_entry(index, MAX(offset + 1, piece->file_size - filler), filler,
+                      packet.value[FRAME_BEGIN]);
         at += size;
         if (last)
             break;
@@ -84,7 +102,7 @@ bool stage_add(const char *folder, const char *name, const char *path, const Fra
     g_autofree char *staged = g_build_filename(folder, name, NULL);
     g_autofree char *index_path = g_strdup_printf("%s/index/%s.idx", folder, name);
     int fd = open(path, O_RDONLY | O_CLOEXEC);
-    *linked = stage_is_unchanged(path, piece);
+    *linked = stage_is_unchanged(path, piece) && !(piece->cut && must_stay_inside(piece));
     bool placed = fd >= 0 && (*linked ? symlink(path, staged) == 0 : copy_piece(fd, piece, staged));
     if (!placed) {
         g_set_error(error, TOP_ERROR, STATUS_FAILED, "%s", g_strerror(errno));
