@@ -6,15 +6,15 @@ import re
 import pytest
 
 from harness import SOURCE
-from screen import duration
+from screen import duration, until
 from tracegen import IDLE, IDS, SLEEPING, Kernel, Task
 
 MS = 1_000_000
 
 
-def names(screen, among):
-    """Those of these names that are in the rows, from the top down."""
-    return [name for line in screen.lines()[6:-2] for name in among if f" {name} " in line]
+def rows(*patterns):
+    """Matches these in the first rows of a table, from the top down."""
+    return r"\A(.*\n){6}" + "".join(f".*{pattern}.*\n" for pattern in patterns)
 
 
 @pytest.fixture
@@ -27,9 +27,6 @@ def shifts(tmp_path):
     return kernel.at(3000 * MS).switch(0, IDLE, SLEEPING).write(tmp_path / "shifts")
 
 
-SHIFTS = ("early", "brief", "late")
-
-
 def test_the_first_screen_says_who_was_busy(show, lttngtop, recording):
     report = lttngtop.report("cputop", recording("full"))
     busiest = report["cputop"][0]
@@ -37,7 +34,7 @@ def test_the_first_screen_says_who_was_busy(show, lttngtop, recording):
     screen.expect("lttngtop  lab", duration(report["trace"]["duration_ns"]) + "  whole",
                   r"^ CPU .*▇.* 0\[\|+ *\d+%\]", r"^ I/O .* 1\[\|+ *\d+%\]",
                   f"events {report['trace']['events']:,}")
-    assert re.search(f"{busiest['pid']} +spinner .*{duration(busiest['cpu_ns'])}", screen.lines()[6])
+    screen.expect(rows(f"{busiest['pid']} +spinner .*{duration(busiest['cpu_ns'])}"))
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 60)], ids=["80x24", "200x60"])
@@ -46,9 +43,8 @@ def test_each_panel_shows_its_report(show, lttngtop, recording, size):
     for key, panel, name in zip("1234567890", [
         "cputop", "perftop", "iotop", "files", "sched", "syscalls", "disk", "irq", "net", "events"
     ], ["comm", "comm", "comm", "comm", "comm", "name", "device", "name", "interface", "name"]):
-        rows = lttngtop.rows(panel, recording("full"))
-        screen.keys(key).expect(f" 1/{len(rows)}$", f"{re.escape(rows[0][name][:9])}")
-        assert rows[0][name][:9] in screen.lines()[6], panel
+        report = lttngtop.rows(panel, recording("full"))
+        screen.keys(key).expect(f" 1/{len(report)}$", rows(re.escape(report[0][name][:9])))
 
 
 def test_function_keys_and_tab(show, recording):
@@ -90,7 +86,7 @@ def test_playing_stops_at_the_end(show, shifts):
 def test_the_options_choose_the_first_screen(show, shifts):
     screen = show("--from", "0.9s", "--to", "1.6s", "--sort", "comm", "-n", "early,late", shifts)
     screen.expect("700 ms of", "only name=early,late")
-    assert names(screen, SHIFTS) == ["early", "late"]
+    screen.expect(rows("early", "late"))
 
 
 def test_typed_times_and_markers(show, shifts):
@@ -119,11 +115,11 @@ def test_a_second_trace_as_the_baseline(show, shifts, tmp_path):
 
 def test_sorting(show, shifts):
     screen = show(shifts)
-    assert names(screen, SHIFTS) == ["late", "early", "brief"]
+    screen.expect(rows("late", "early", "brief"))
     screen.keys("I").expect("CPU%▲")
-    assert names(screen, SHIFTS) == ["brief", "early", "late"]
+    screen.expect(rows("brief", "early", "late"))
     screen.keys("<", "<").expect("PID▲")
-    assert names(screen, SHIFTS) == ["late", "brief", "early"]
+    screen.expect(rows("late", "brief", "early"))
     screen.keys(">").expect("NAME▲")
 
 
@@ -194,8 +190,8 @@ def test_export(show, lttngtop, recording):
     screen.keys("x", "Enter").expect("wrote 2 rows to lttngtop-cputop.csv")
     wanted = [row for row in lttngtop.rows("cputop", "--to", "1s", recording("full"))
               if "rival" in row["comm"]][::-1]
-    rows = csv.DictReader(screen.read("lttngtop-cputop.csv").split("\n"))
-    assert [int(row["cpu_ns"]) for row in rows] == [row["cpu_ns"] for row in wanted]
+    written = csv.DictReader(screen.read("lttngtop-cputop.csv").split("\n"))
+    assert [int(row["cpu_ns"]) for row in written] == [row["cpu_ns"] for row in wanted]
     screen.enter("x", "out.json").expect("wrote 2 rows to out.json")
     assert json.loads(screen.read("out.json"))["cputop"] == wanted
     screen.enter("x", "out.json").expect("cannot create out.json: File exists")
@@ -209,7 +205,7 @@ def test_columns_and_order_persist(show, shifts, home):
     assert "version=1" in (home / "config/lttngtop/settings.ini").read_text()
     screen = show(shifts)
     screen.expect("NAME▲", absent="PID")
-    assert names(screen, SHIFTS) == ["brief", "early", "late"]
+    screen.expect(rows("brief", "early", "late"))
 
 
 def test_broken_settings_are_reported_and_kept(show, shifts, home):
@@ -229,7 +225,7 @@ def test_a_view_is_saved_and_reopened(show, shifts, tmp_path):
     screen.keys("Home").expect("markers")
     again = show("--view", tmp_path / "view", size=(120, 24))
     again.expect(r"\[Sched\]", "markers")
-    assert again.text() == screen.text()
+    until(lambda: again.text() == screen.text(), again.text)
 
 
 def test_a_broken_view_is_reported_and_kept(show, shifts, tmp_path):

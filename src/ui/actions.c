@@ -7,22 +7,20 @@
 enum { WHEEL_LINES = 3, BY_KEY = INT_MIN /* the argument is the key's place among the keys */ };
 
 /* clang-format off */
-#define HEADING(title) {NULL, title, NULL, 0, true}
-#define ASKS false
-#define LOCAL true
+#define HEADING(title) {NULL, title, NULL, 0, 0}
 
 const Action actions[] = {
     HEADING("Looking closer"),
-    {"Enter", "Open the row: details, latencies, or whom it waited for", command_open, 0, LOCAL},
+    {"Enter", "Open the row: details, latencies, or whom it waited for", command_open, 0, ON_ROWS},
     {"Esc Backspace", "Go back; in a tab, clear the filter", command_back, 0, ASKS},
-    {"w", "Why: split the task's time by cause", command_why, 0, LOCAL},
-    {"d", "Details: threads, counters, files and calls", command_details, 0, LOCAL},
-    {"l", "Histogram and worst cases of the row", command_latency, true, LOCAL},
-    {"L", "Histogram and worst cases of all rows", command_latency, false, LOCAL},
-    {"T", "Timeline", command_timeline, 0, LOCAL},
-    {"e", "Event list", command_events, 0, LOCAL},
-    {"F", "Flame graph", command_flame, 0, LOCAL},
-    {"i", "About the trace: hosts, losses and damage", command_info, 0, LOCAL},
+    {"w", "Why: split the task's time by cause", command_why, 0, ON_ROWS},
+    {"d", "Details: threads, counters, files and calls", command_details, 0, ON_ROWS},
+    {"l", "Histogram and worst cases of the row", command_latency, true, ON_ROWS},
+    {"L", "Histogram and worst cases of all rows", command_latency, false, ON_ROWS},
+    {"T", "Timeline", command_timeline, 0, 0},
+    {"e", "Event list", command_events, 0, 0},
+    {"F", "Flame graph", command_flame, 0, ON_ROWS},
+    {"i", "About the trace: hosts, losses and damage", command_info, 0, 0},
 
     HEADING("Time"),
     {"Left", "Previous interval", command_step, -1, ASKS},
@@ -32,29 +30,29 @@ const Action actions[] = {
     {"a", "The whole trace", command_whole, 0, ASKS},
     {"p", "Play or pause", command_play, 0, ASKS},
     {"P", "The present, or the last interval", command_present, 0, ASKS},
-    {"g", "Go to a typed time or range", command_go_to, 0, LOCAL},
+    {"g", "Go to a typed time or range", command_go_to, 0, 0},
     {",", "Move the time cursor back", command_cursor, -1, ASKS},
     {".", "Move the time cursor on", command_cursor, 1, ASKS},
     {"[", "Set the first marker", command_marker, 0, ASKS},
     {"]", "Set the second marker, and show what lies between", command_marker, 1, ASKS},
     {"m", "Show what lies between the markers", command_between_markers, 0, ASKS},
-    {"M", "Clear the markers", command_clear_markers, 0, LOCAL},
+    {"M", "Clear the markers", command_clear_markers, 0, 0},
     {"b", "Pin the range as the baseline, or unpin it", command_baseline, 0, ASKS},
 
     HEADING("Panels"),
-    {"Tab", "Next tab", command_next_tab, 1, LOCAL},
-    {"Shift-Tab", "Previous tab", command_next_tab, -1, LOCAL},
-    {"1 2 3 4 5 6 7 8 9 0", "The first ten tabs", command_tab, BY_KEY, LOCAL},
-    {"F2 F3 F4", "CPU, Perf and I/O, as 1, 2 and 3 are", command_tab, BY_KEY, LOCAL},
+    {"Tab", "Next tab", command_next_tab, 1, 0},
+    {"Shift-Tab", "Previous tab", command_next_tab, -1, 0},
+    {"1 2 3 4 5 6 7 8 9 0", "The first ten tabs", command_tab, BY_KEY, 0},
+    {"F2 F3 F4", "CPU, Perf and I/O, as 1, 2 and 3 are", command_tab, BY_KEY, 0},
 
     HEADING("Rows"),
-    {"Up k", "Previous row", command_move, -1, LOCAL},
-    {"Down j", "Next row", command_move, 1, LOCAL},
-    {"PgUp Ctrl-B", "Previous page", command_page, -1, LOCAL},
-    {"PgDn Ctrl-F", "Next page", command_page, 1, LOCAL},
-    {"Home K", "First row", command_jump, FIRST_ITEM, LOCAL},
-    {"End J", "Last row", command_jump, LAST_ITEM, LOCAL},
-    {"Space", "Highlight the task everywhere, and give it a lane", command_mark, 0, ASKS},
+    {"Up k", "Previous row", command_move, -1, ON_ROWS},
+    {"Down j", "Next row", command_move, 1, ON_ROWS},
+    {"PgUp Ctrl-B", "Previous page", command_page, -1, ON_ROWS},
+    {"PgDn Ctrl-F", "Next page", command_page, 1, ON_ROWS},
+    {"Home K", "First row", command_jump, FIRST_ITEM, ON_ROWS},
+    {"End J", "Last row", command_jump, LAST_ITEM, ON_ROWS},
+    {"Space", "Highlight the task everywhere, and give it a lane", command_mark, 0, ASKS | ON_ROWS},
     {"U", "Clear all highlights", command_unmark_all, 0, ASKS},
     {"t", "A row for each thread, or back", command_group, GROUP_THREAD, ASKS},
     {"u", "A row for each process, or back", command_group, GROUP_PROCESS, ASKS},
@@ -63,51 +61,71 @@ const Action actions[] = {
     {"y F5", "Process tree", command_tree, 0, ASKS},
 
     HEADING("Finding"),
-    {"/", "Search", command_search, 0, LOCAL},
-    {"n", "Next match", command_search_again, 1, LOCAL},
-    {"N", "Previous match", command_search_again, -1, LOCAL},
-    {"f \\", "Filter this view's rows or events", command_filter, 0, LOCAL},
-    {"o", "Limit every panel to some tasks, hosts or containers", command_scope, 0, LOCAL},
-    {"O", "Limit every panel to the row's task, or back", command_only, 0, LOCAL},
-    {"H", "Limit every panel to the next host", command_next_host, 0, LOCAL},
+    {"/", "Search", command_search, 0, ON_ROWS},
+    {"n", "Next match", command_search_again, 1, ON_ROWS},
+    {"N", "Previous match", command_search_again, -1, ON_ROWS},
+    {"f \\", "Filter this view's rows or events", command_filter, 0, 0},
+    {"o", "Limit every panel to some tasks, hosts or containers", command_scope, 0, 0},
+    {"O", "Limit every panel to the row's task, or back", command_only, 0, ON_ROWS},
+    {"H", "Limit every panel to the next host", command_next_host, 0, 0},
 
     HEADING("Columns"),
-    {"<", "Sort by the previous column", command_sort, -1, LOCAL},
-    {">", "Sort by the next column", command_sort, 1, LOCAL},
-    {"I", "Invert the order", command_sort, 0, LOCAL},
-    {"r F6", "Choose columns: Space shows or hides one, s sorts by it", command_columns, 0, LOCAL},
-    {"{ Shift-Left", "Scroll left", command_shift, -1, LOCAL},
-    {"} Shift-Right", "Scroll right", command_shift, 1, LOCAL},
-    {"v", "Show ids as their namespaces see them, or back", command_inner_ids, 0, LOCAL},
+    {"<", "Sort by the previous column", command_sort, -1, ON_ROWS},
+    {">", "Sort by the next column", command_sort, 1, ON_ROWS},
+    {"I", "Invert the order", command_sort, 0, ON_ROWS},
+    {"r F6", "Choose columns: Space shows or hides, s sorts", command_columns, 0, ON_ROWS},
+    {"{ Shift-Left", "Scroll left", command_shift, -1, 0},
+    {"} Shift-Right", "Scroll right", command_shift, 1, 0},
+    {"v", "Show ids as their namespaces see them, or back", command_inner_ids, 0, 0},
 
     HEADING("Program"),
-    {"x", "Export this view to a file", command_export, 0, LOCAL},
-    {"S", "Save the view, to reopen with --view", command_save_view, 0, LOCAL},
-    {"R", "Pause or resume tracing", command_tracing, 0, LOCAL},
-    {"D", "Save a snapshot of a flight recording", command_snapshot, 0, LOCAL},
-    {"? h F1", "This help", command_help, 0, LOCAL},
-    {"Ctrl-L", "Redraw", command_repaint, 0, LOCAL},
-    {"Ctrl-Z", "Suspend", command_suspend, 0, LOCAL},
-    {"q F10 Ctrl-C", "Quit", command_quit, 0, LOCAL},
+    {"x", "Export this view to a file", command_export, 0, ON_ROWS},
+    {"S", "Save the view, to reopen with --view", command_save_view, 0, 0},
+    {"R", "Pause or resume tracing", command_tracing, 0, 0},
+    {"D", "Save a snapshot of a flight recording", command_snapshot, 0, 0},
+    {"? h F1", "This help", command_help, 0, 0},
+    {"Ctrl-L", "Redraw", command_repaint, 0, 0},
+    {"Ctrl-Z", "Suspend", command_suspend, 0, 0},
+    {"q F10 Ctrl-C", "Quit", command_quit, 0, 0},
     {0},
 };
 /* clang-format on */
 
-static void press_key(Ui *ui, const char *key)
+/* NULL for a key that does nothing. */
+static const Action *action_of(const char *key, int *argument)
 {
-    View *view = ui_view(ui);
-    if (view->type->intercept && view->type->intercept(ui, view, key))
-        return;
     for (const Action *action = actions; action->help; action++) {
         g_auto(GStrv) keys = g_strsplit(action->keys ? action->keys : "", " ", -1);
         for (int place = 0; keys[place]; place++) {
-            if (!g_str_equal(keys[place], key))
-                continue;
-            action->run(ui, action->argument == BY_KEY ? place : action->argument);
-            ui->stale |= !action->is_local;
-            return;
+            *argument = action->argument == BY_KEY ? place : action->argument;
+            if (g_str_equal(keys[place], key))
+                return action;
         }
     }
+    return NULL;
+}
+
+static void press_key(Ui *ui, const char *key)
+{
+    View *view = ui_view(ui);
+    int argument;
+    const Action *action = action_of(key, &argument);
+    if ((view->type->intercept && view->type->intercept(ui, view, key)) || !action)
+        return;
+    action->run(ui, argument);
+    ui->stale |= action->flags & ASKS;
+}
+
+bool input_must_wait(const Ui *ui, const Input *input)
+{
+    const View *view = ui_view(ui);
+    bool coming =
+        !view->answer && view->type->topic != TOPIC_NONE && ui->state.phase != ENGINE_OPENING;
+    if (!coming || input->kind != INPUT_KEY || ui->prompt.type)
+        return false;
+    int argument;
+    const Action *action = action_of(input->key, &argument);
+    return action && action->flags & ON_ROWS;
 }
 
 /* The topmost spot under the mouse, of one kind or with -1 of any. */

@@ -161,7 +161,8 @@ static Range next_stretch(Scan *scan, History *history, Range rest)
 
     int last = first;
     double events = map.others[first] + map.candidates[first];
-    double wanted = scan->gatherer->stretch_events;
+    /* Going forward, decoding stops by itself as soon as there are enough. */
+    double wanted = scan->keep_last ? scan->gatherer->stretch_events : MAX_STRETCH_EVENTS;
     while (last + step >= 0 && last + step < MAP_BINS) {
         events += map.others[last + step] + map.candidates[last + step];
         if (events > wanted)

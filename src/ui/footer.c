@@ -111,7 +111,7 @@ static void draw_hints(Ui *ui, Pen pen)
 Pen footer_draw(Ui *ui, Area *area)
 {
     Pen last = pen_on(area_take_bottom(area, 1), 0);
-    if (ui->answered != ui->asked)
+    if (ui->answered != ui->asked || ui->typed_ahead.length)
         pen_right(&last, STYLE_RUNNABLE, " working ");
     if (ui->prompt.type)
         prompt_draw(&ui->prompt, &last);

@@ -49,6 +49,7 @@ struct Ui {
     atomic_bool tracing_paused; /* set by the engine's thread */
     bool quit;
 
+    GQueue typed_ahead; /* of Input */
     Prompt prompt;
     char *search;
     int search_origin;

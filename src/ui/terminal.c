@@ -10,6 +10,7 @@
 #include <stdatomic.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
+#include <term.h>
 #include <termios.h>
 #include <unistd.h>
 
@@ -111,28 +112,27 @@ static void learn_common_keys(void)
             define_key(keys[i].sequence, keys[i].code);
 }
 
-static void close_input(void)
+static bool can_place_cursor(void)
 {
-    if (terminal.input != stdin)
-        fclose(terminal.input);
+    int problem;
+    if (setupterm(NULL, STDOUT_FILENO, &problem) != OK)
+        return false;
+    bool can = tigetstr("cup") != NULL;
+    del_curterm(cur_term);
+    return can;
 }
 
 bool terminal_start(GError **error)
 {
-    terminal.input = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
-    if (!terminal.input)
-        return fail(error, "the screen needs a terminal; --report works without one");
-    tcgetattr(STDOUT_FILENO, &terminal.modes);
-    terminal.screen = newterm(NULL, stdout, terminal.input);
-    if (!terminal.screen || !tigetstr("cup")) {
-        if (terminal.screen)
-            terminal_stop();
-        else
-            close_input();
-        const char *type = g_getenv("TERM");
+    const char *type = g_getenv("TERM");
+    if (!can_place_cursor())
         return fail(error, "cannot draw on a terminal of type '%s'; set TERM, or use --report",
                     type ? type : "");
-    }
+    terminal.input = isatty(STDIN_FILENO) ? stdin : fopen("/dev/tty", "re");
+    tcgetattr(STDOUT_FILENO, &terminal.modes);
+    terminal.screen = terminal.input ? newterm(NULL, stdout, terminal.input) : NULL;
+    if (!terminal.screen)
+        return fail(error, "the screen needs a terminal; --report works without one");
     /* Raw, so that Ctrl-C reaches neither the decoders nor a recorded program. */
     raw();
     noecho();
@@ -156,7 +156,8 @@ void terminal_stop(void)
     terminal.taken = false;
     endwin();
     delscreen(terminal.screen);
-    close_input();
+    if (terminal.input != stdin)
+        fclose(terminal.input);
 }
 
 void terminal_wait(int fd, int milliseconds)

@@ -123,17 +123,24 @@ static void consult_engine(Ui *ui, gint64 deadline)
     }
 }
 
-/* Takes one input, and gives false when there was none. */
+/* Takes one input, and gives false when there was none. Ctrl-C does not wait its turn. */
 static bool take_next_input(Ui *ui)
 {
     Input input = terminal_read();
+    if (g_str_equal(input.key, "Ctrl-C"))
+        g_queue_clear_full(&ui->typed_ahead, g_free);
     if (input.kind == INPUT_QUIT)
         ui->quit = true;
     else if (input.kind == INPUT_REDRAW)
         take_size(ui);
     else if (input.kind != INPUT_NONE)
-        take_input(ui, &input);
-    return input.kind != INPUT_NONE;
+        g_queue_push_tail(&ui->typed_ahead, g_memdup2(&input, sizeof input));
+
+    if (!ui->typed_ahead.length || input_must_wait(ui, g_queue_peek_head(&ui->typed_ahead)))
+        return input.kind != INPUT_NONE;
+    g_autofree Input *next = g_queue_pop_head(&ui->typed_ahead);
+    take_input(ui, next);
+    return true;
 }
 
 static bool is_finished(const Ui *ui)
@@ -159,7 +166,8 @@ static void run_loop(Ui *ui)
         }
         draw(ui);
         gint64 until_step = (ui->play_due - g_get_monotonic_time()) / G_TIME_SPAN_MILLISECOND + 1;
-        if (!more && !is_finished(ui))
+        const Input *held = g_queue_peek_head(&ui->typed_ahead);
+        if (!more && !is_finished(ui) && (!held || input_must_wait(ui, held)))
             terminal_wait(engine_fd(ui->engine), ui->play_due ? (int)MAX(until_step, 0) : -1);
     }
 }
@@ -214,6 +222,7 @@ static void ui_clear(Ui *ui)
     g_ptr_array_unref(ui->tabs);
     g_clear_pointer(&ui->latest, answer_unref);
     prompt_close(&ui->prompt);
+    g_queue_clear_full(&ui->typed_ahead, g_free);
     settings_free(ui->settings);
     g_array_unref(ui->marked);
     g_array_unref(ui->spots);

@@ -160,12 +160,21 @@ static void flames_nest(void)
     flame_free(flame);
 }
 
-/* The tests have folders of their own in place of the user's. */
+static void remove_path(void *path)
+{
+    g_remove(path);
+    g_free(path);
+}
+
+/* The file and its folder go when the test ends. */
 static char *write_config(const char *name, const char *text, gssize length)
 {
     char *path = g_build_filename(g_get_user_config_dir(), "lttngtop", name, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
-    g_mkdir_with_parents(folder, 0700);
+    if (g_mkdir(folder, 0700) == 0)
+        g_test_queue_destroy(remove_path, g_strdup(folder));
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        g_test_queue_destroy(remove_path, g_strdup(path));
     g_unlink(path);
     g_assert_true(
         g_file_set_contents_full(path, text, length, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
@@ -270,7 +279,9 @@ int main(int argc, char **argv)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
     text_set_unicode(true);
-    g_test_init(&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    g_autofree char *config = g_dir_make_tmp("screen-XXXXXX", NULL);
+    g_setenv("XDG_CONFIG_HOME", config, true);
+    g_test_init(&argc, &argv, NULL);
 #define ADD(test) g_test_add_func("/screen/" #test, test)
     ADD(steps_tile_the_trace);
     ADD(zoom_keeps_the_cursor);
@@ -285,5 +296,7 @@ int main(int argc, char **argv)
     ADD(broken_views_are_never_overwritten);
     ADD(broken_settings_are_never_overwritten);
     ADD(any_expression_is_survived);
-    return g_test_run();
+    int status = g_test_run();
+    g_rmdir(config);
+    return status;
 }
