@@ -248,3 +248,6 @@ def test_the_manual_has_the_keys_of_the_help(show, shifts):
     assert len(shown) > 50
     assert [(keys.strip(), text) for keys, text in shown] == [
         (keys.replace("`", ""), text) for keys, text in written]
+    page = (SOURCE / "doc/lttngtop.1").read_text().partition(".SH KEYS")[2].partition(".SH ")[0]
+    page = page.replace("\\-", "-").replace("\\e", "\\")
+    assert [(keys.strip(), text) for keys, text in shown] == re.findall(r"\.B (.*)\n(.*)", page)

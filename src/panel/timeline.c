@@ -172,7 +172,9 @@ static void add_thread_lanes(Builder *builder, const GArray *totals)
 
     for (unsigned i = 0; i < MIN(candidates->len, MAX_THREAD_LANES); i++) {
         const Candidate *candidate = &g_array_index(candidates, Candidate, i);
-        Lane *lane = add_lane(builder, catalog_thread(builder->catalog, candidate->thread)->host);
+        const Thread *thread = catalog_thread(builder->catalog, candidate->thread);
+        Lane *lane = add_lane(builder, thread->host);
+        lane->life = (Range){thread->birth, thread->death};
         lane->actor = actor_of(builder->catalog, candidate->thread, builder->timeline->range.to);
         lane->chosen = candidate->chosen;
         g_hash_table_insert(builder->thread_lanes, GUINT_TO_POINTER(candidate->thread), lane);

@@ -30,6 +30,7 @@ typedef struct {
     const char *host;
     Actor actor; /* whose lane it is */
     bool chosen;
+    Range life;                 /* of the thread */
     double *share[LANE_STATES]; /* of each bin, from 0 to 1 */
     Actor *occupants;           /* of a CPU: who ran most in each bin */
     LaneMoment moment;

@@ -101,7 +101,7 @@ static void draw_ruler(Ui *ui, Pen *pen)
             mark = glyph("·", ".");
         if (overview->lost[bin] > 0) {
             mark = inside ? "X" : "x";
-            style = STYLE_WARNING;
+            style = inside ? STYLE_WARNING : STYLE_DIM;
         }
         for (int marker = 0; marker < 2; marker++) {
             if (bin_of_time(whole, bins, MIN(ui->markers[marker], whole.to - 1)) == bin) {

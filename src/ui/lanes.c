@@ -120,6 +120,8 @@ static void draw_short_name(const char *name, Style style, Pen *pen)
         pen_text(pen, style, last);
     } else if (g_ascii_isgraph(*name)) {
         pen_printf(pen, style, "%c", *name);
+        if (last && text_width(last) <= pen_room(pen))
+            pen_text(pen, style, last);
     }
 }
 

@@ -3,7 +3,7 @@
 #include "ui/rows.h"
 #include "ui/screen.h"
 
-enum { SCALE_WIDTH = 10, MAX_BAR_WIDTH = 6 };
+enum { SCALE_WIDTH = 10, MAX_BAR_WIDTH = 6, TICK_WIDTH = 7 };
 
 /* The histogram's buckets, merged into as many bars as the screen takes. */
 typedef struct {
@@ -40,18 +40,28 @@ static int bar_of(const Plot *plot, uint32_t bucket)
     return CLAMP(bar, 0, plot->bars - 1);
 }
 
+static int column_of(const Plot *plot, int64_t ns)
+{
+    int buckets = (int)histogram_bucket(ns) - (int)plot->first_bucket;
+    return buckets < 0 ? -1 : buckets * plot->bar_width / (int)plot->buckets_each;
+}
+
+/* Labels the powers of ten, and 2 and 5 times them too where the scale is wide enough. */
 static void draw_scale(const Plot *plot, Pen pen)
 {
+    int doubling = HISTOGRAM_STEPS * plot->bar_width / (int)plot->buckets_each;
     int origin = pen.x + SCALE_WIDTH;
-    uint32_t stride = MAX(HISTOGRAM_STEPS / 2 / plot->buckets_each, 1);
-    for (int bar = 0; bar < plot->bars; bar += (int)stride) {
-        int x = origin + bar * plot->bar_width;
-        int64_t least = histogram_floor(plot->first_bucket + bar * plot->buckets_each);
-        UnitText label = units_duration(least);
-        if (x < pen.x || x + (int)strlen(label.text) >= pen.end)
+    for (int64_t ns = 1;
+         ns<TIME_MAX / 10; ns = doubling> TICK_WIDTH ? round_length(ns * 3) : ns * 10) {
+        int column = column_of(plot, ns);
+        g_autoptr(GString) label = g_string_new(units_duration(ns).text);
+        g_string_replace(label, ".00 ", " ", 1);
+        g_string_replace(label, ".0 ", " ", 1);
+        if (column < 0 || column > plot->bars * plot->bar_width || origin + column < pen.x ||
+            origin + column + (int)label->len >= pen.end)
             continue;
-        pen.x = x;
-        pen_printf(&pen, STYLE_DIM, "%s%s  ", glyph("╵", "|"), label.text);
+        pen.x = origin + column;
+        pen_printf(&pen, STYLE_DIM, "%s%s ", glyph("╵", "|"), label->str);
     }
 }
 

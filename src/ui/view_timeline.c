@@ -73,14 +73,16 @@ static void append_blockage(const Ui *ui, const LaneMoment *moment, GString *tex
         g_string_append_printf(text, ", until %s wakes it", waker.label);
 }
 
-static void append_moment(const Ui *ui, const Lane *lane, GString *text)
+static void append_moment(const Ui *ui, const Lane *lane, Time time, GString *text)
 {
     const LaneMoment *moment = &lane->moment;
     if (lane->cpu)
         g_string_append_printf(text, "CPU %d ", lane->cpu_number);
     else
         g_string_append_printf(text, "%s is ", task_of_actor(ui, lane->actor).label);
-    if (moment->state >= LANE_LOST)
+    if (!lane->cpu && !range_holds(lane->life, time))
+        g_string_append(text, time < lane->life.from ? "not born yet" : "dead");
+    else if (moment->state >= LANE_LOST)
         g_string_append(text, lane->cpu ? "is not accounted for" : "not accounted for");
     else if (lane->cpu && moment->state == LANE_RUNNING)
         g_string_append_printf(text, "runs %s", task_of_actor(ui, moment->other).label);
@@ -130,7 +132,7 @@ static void draw_timeline(Ui *ui, View *view, Area area)
     Time moment = view->answer->question->period.cursor;
     if (range_holds(timeline->range, moment)) {
         g_autoptr(GString) text = g_string_new(NULL);
-        append_moment(ui, item->thing, text);
+        append_moment(ui, item->thing, moment, text);
         Pen pen = pen_on(area_take_bottom(&area, 1), 0);
         int64_t column_ns = range_length(timeline->range) / timeline->bins;
         pen_printf(&pen, STYLE_ACCENT, " %s ", ui_offset(ui, moment, column_ns).text);

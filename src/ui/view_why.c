@@ -78,6 +78,8 @@ static void ask_why(Ui *ui G_GNUC_UNUSED, View *view, Question *question)
 
 static const char *split_glyph(LaneState state)
 {
+    if (state == LANE_RUNNING)
+        return glyph("█", "#");
     return state == LANE_BLOCKED ? glyph("░", "-") : state_glyph(state);
 }
 
@@ -96,7 +98,7 @@ static void draw_split(const View *view, Area *area)
     int width = area->width - 2, origin = ++bar.x;
     int present = 0;
     for (int state = 0; state < LANE_STATES; state++)
-        present += ns[state] > 0;
+        present += ns[state] > total / 1000;
     bool terse = present * LEGEND_WIDTH > area->width;
     for (int state = 0; total && state < LANE_STATES; state++) {
         if (!ns[state])
@@ -104,6 +106,9 @@ static void draw_split(const View *view, Area *area)
         before += ns[state];
         int end = origin + (int)((double)before / (double)total * width + 0.5);
         pen_repeat(&bar, state_style(state), split_glyph(state), end - bar.x);
+        bool trifle = ns[state] <= total / 1000;
+        if (trifle && present * LEGEND_WIDTH + LEGEND_WIDTH > area->width)
+            continue;
         pen_printf(&legend, state_style(state), " %s %s ", split_glyph(state), state_names[state]);
         pen_text(&legend, STYLE_BOLD, units_duration(ns[state]).text);
         if (!terse)
@@ -143,7 +148,7 @@ static char *culprit_of(const Cause *cause, int room)
     g_autofree char *by = cause->by ? text_safe(cause->by) : NULL;
     if (!task_exists(cause->agent))
         return g_steal_pointer(&by);
-    bool whole = by && text_width(by) < room / 2;
+    bool whole = by && text_width(by) < room / 3;
     return g_strconcat(whole ? by : cause->agent.label, glyph(" ›", " >"), NULL);
 }
 
