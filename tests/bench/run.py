@@ -105,7 +105,8 @@ class Bench:
     def shape(self, name: str, scale: float) -> pathlib.Path:
         folder = KEPT / f"{name}-{scale}"
         if not folder.exists():
-            subprocess.run([sys.executable, TESTS / "bench/shapes.py", name, folder, str(scale)], check=True)
+            subprocess.run([sys.executable, TESTS / "bench/shapes.py", name, folder, str(scale)], check=True,
+                           stdout=subprocess.DEVNULL)
         return folder
 
     def cold(self) -> None:
