@@ -41,7 +41,7 @@ void text_append_safe(GString *out, const char *text)
         const char *plain = text;
         while (is_plain(*text))
             text++;
-        g_string_append_len(out, plain, text - plain);
+        text_append_bytes(out, plain, text - plain);
         if (!*text)
             return;
 
@@ -75,6 +75,8 @@ static int character_width(const char *at)
 int text_width(const char *safe)
 {
     int width = 0;
+    for (; is_plain(*safe); safe++)
+        width++;
     for (; *safe; safe = g_utf8_next_char(safe))
         width += character_width(safe);
     return width;

@@ -10,24 +10,35 @@ typedef struct {
     double next; /* how many make the next unit */
 } Unit;
 
-static UnitText scaled(int64_t amount, const Unit *unit)
+/* The number with so many of its digits after a point, commas between thousands, and the unit. */
+static UnitText spell(int64_t number, int decimals, const char *unit)
 {
     UnitText out = {"-"};
-    if (amount == UNKNOWN)
+    if (number == UNKNOWN)
         return out;
-    double value = (double)amount;
-    bool whole = true;
-    for (; unit->next > 0 && fabs(value) >= 999.5; unit++) {
-        value /= unit->next;
-        whole = false;
+    char digits[sizeof out.text];
+    char *at = digits + sizeof digits;
+    uint64_t rest = ABS(number);
+    for (int place = -decimals; rest || place <= 0; place++, rest /= 10) {
+        if (place > -decimals && place >= 0 && place % 3 == 0)
+            *--at = place ? ',' : '.';
+        *--at = (char)('0' + rest % 10);
     }
-    const char *format = whole || fabs(value) >= 99.95 ? "%.0f"
-                         : fabs(value) >= 9.995        ? "%.1f"
-                                                       : "%.2f";
-    char number[24];
-    g_snprintf(out.text, sizeof out.text, "%s %s",
-               g_ascii_formatd(number, sizeof number, format, value), unit->name);
+    char *end = mempcpy(out.text + (number < 0), at, digits + sizeof digits - at);
+    *end = *unit ? ' ' : '\0';
+    g_strlcpy(end + 1, unit, out.text + sizeof out.text - end - 1);
     return out;
+}
+
+static UnitText scaled(int64_t amount, const Unit *unit)
+{
+    double value = (double)amount;
+    if (amount == UNKNOWN || fabs(value) < 1000)
+        return spell(amount, 0, unit->name);
+    for (; unit->next > 0 && fabs(value) >= 999.5; unit++)
+        value /= unit->next;
+    int decimals = fabs(value) >= 99.95 ? 0 : fabs(value) >= 9.995 ? 1 : 2;
+    return spell(llround(value * (decimals == 2 ? 100 : decimals ? 10 : 1)), decimals, unit->name);
 }
 
 UnitText units_duration(int64_t ns)
@@ -46,20 +57,7 @@ UnitText units_bytes(int64_t bytes)
 
 UnitText units_count(int64_t count)
 {
-    UnitText out = {"-"};
-    if (count == UNKNOWN)
-        return out;
-    char digits[24];
-    int length = g_snprintf(digits, sizeof digits, "%" G_GINT64_FORMAT, count);
-    char *at = out.text;
-    for (int i = 0; i < length; i++) {
-        *at++ = digits[i];
-        int left = length - 1 - i;
-        if (left && left % 3 == 0 && digits[i] != '-')
-            *at++ = ',';
-    }
-    *at = '\0';
-    return out;
+    return spell(count, 0, "");
 }
 
 bool units_parse_bytes(const char *text, uint64_t *bytes, GError **error)

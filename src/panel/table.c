@@ -56,45 +56,61 @@ int table_find_column(const Table *table, const char *name)
     return -1;
 }
 
-static int compare_cells(const Column *column, Cell a, Cell b, bool descending)
+/* What a row is sorted by, copied out so that comparing does not chase pointers. */
+typedef struct {
+    Cell cell;
+    int64_t next; /* the next column, if it is a figure: a share is followed by its exact amount */
+    Key key;
+    Row *row;
+} Ranked;
+
+/* Equal figures go in the order in which the trace first showed their rows. */
+static int compare_numbers(gconstpointer first, gconstpointer second, gpointer table)
 {
-    bool text = column_is_text(column);
-    bool a_unknown = text ? !a.text : a.number == UNKNOWN,
-         b_unknown = text ? !b.text : b.number == UNKNOWN;
-    if (a_unknown || b_unknown)
-        return a_unknown - b_unknown;
-    int order = !text              ? (a.number > b.number) - (a.number < b.number)
-                : a.text == b.text ? 0
-                                   : g_ascii_strcasecmp(a.text, b.text);
-    if (text && !order && a.text != b.text)
-        order = strcmp(a.text, b.text);
-    return descending ? -order : order;
+    const Ranked *a = first, *b = second;
+    bool tie = a->cell.number == b->cell.number;
+    int64_t x = tie ? a->next : a->cell.number, y = tie ? b->next : b->cell.number;
+    if (x != y)
+        return x == UNKNOWN || (y != UNKNOWN && (x < y) == ((Table *)table)->descending) ? 1 : -1;
+    for (size_t i = 0; i < G_N_ELEMENTS(a->key.word); i++) {
+        if (a->key.word[i] != b->key.word[i])
+            return a->key.word[i] < b->key.word[i] ? -1 : 1;
+    }
+    return 0;
 }
 
-/* Ties go to the row with the greater figures, and then by what it is about. */
-static int compare_rows(gconstpointer first, gconstpointer second, gpointer data)
+/* Equal texts stay in their order. */
+static int compare_texts(gconstpointer first, gconstpointer second, gpointer table)
 {
-    const Table *table = data;
-    const Row *a = *(Row *const *)first, *b = *(Row *const *)second;
-    int at = table->sort_column;
-    int order =
-        compare_cells(table_column(table, at), a->cells[at], b->cells[at], table->descending);
-    for (int figures = 1; figures >= 0 && !order; figures--) {
-        for (guint i = 0; i < table->columns->len && !order; i++) {
-            if (column_is_figure(table_column(table, i)) == figures)
-                order = compare_cells(table_column(table, i), a->cells[i], b->cells[i], figures);
-        }
-    }
-    return order ? order : (a->subject.id > b->subject.id) - (a->subject.id < b->subject.id);
+    const char *a = ((const Ranked *)first)->cell.text, *b = ((const Ranked *)second)->cell.text;
+    if (!a || !b || a == b)
+        return !a - !b;
+    int order = g_ascii_strcasecmp(a, b);
+    order = order ? order : strcmp(a, b);
+    return ((Table *)table)->descending ? -order : order;
 }
 
 void table_sort(Table *table, int column, bool descending)
 {
     table->sort_column = column;
     table->descending = descending;
-    g_ptr_array_sort_with_data(table->rows, compare_rows, table);
-    for (guint i = 0; i < table->rows->len; i++)
-        table_row(table, i)->depth = 0;
+    bool refined = (guint)column + 1 < table->columns->len &&
+                   column_is_figure(table_column(table, column + 1));
+    g_autoptr(GArray) ranked = g_array_sized_new(FALSE, FALSE, sizeof(Ranked), table->rows->len);
+    for (guint i = 0; i < table->rows->len; i++) {
+        Row *row = table_row(table, i);
+        Ranked one = {row->cells[column],
+                      refined ? row->cells[column + 1].number : 0,
+                      {{row->subject.host, row->subject.id, row->a, row->b, row->c}},
+                      row};
+        row->depth = 0;
+        g_array_append_val(ranked, one);
+    }
+    g_array_sort_with_data(
+        ranked, column_is_text(table_column(table, column)) ? compare_texts : compare_numbers,
+        table);
+    for (guint i = 0; i < ranked->len; i++)
+        table->rows->pdata[i] = g_array_index(ranked, Ranked, i).row;
 }
 
 /* Places in the table, plus one. */
@@ -157,8 +173,9 @@ void table_sort_tree(Table *table)
 static void append_tenths(GString *out, int64_t thousandths)
 {
     int64_t tenths = (ABS(thousandths) + 50) / 100;
-    g_string_append_printf(out, "%s%s.%d", thousandths < 0 ? "-" : "",
-                           units_count(tenths / 10).text, (int)(tenths % 10));
+    text_append(out, thousandths < 0 ? "-" : "");
+    text_append(out, units_count(tenths / 10).text);
+    text_append_number(g_string_append_c(out, '.'), tenths % 10, 0, ' ');
 }
 
 void cell_append(GString *out, const Column *column, Cell cell)

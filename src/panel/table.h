@@ -99,7 +99,7 @@ Row *table_new_row(const Table *table);
 /* By key or title, in any case; -1 when there is none. */
 int table_find_column(const Table *table, const char *name);
 
-/* Unknown cells go last, and the other columns break ties. */
+/* Unknown cells go last. */
 void table_sort(Table *table, int column, bool descending);
 
 /* Puts children below their parents, keeps siblings in their present order, and sets depths. */

@@ -43,10 +43,11 @@ static void write_table(FILE *file, const Page *page, const Table *table)
     if (page->count > 1 || !page->continued)
         append_header(out, page, table);
     for (guint r = 0; r < page_rows(page, table); r++) {
+        const Row *row = row_in_turn(table, r);
         text_append(out, before->str);
         for (guint i = 0; i < table->columns->len; i++) {
             const Column *column = table_column(table, i);
-            Cell cell = table_row(table, r)->cells[i];
+            Cell cell = row->cells[i];
             if (column_is_text(column))
                 append_text(out, cell.text ? cell.text : "");
             else if (cell.number != UNKNOWN)

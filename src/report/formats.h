@@ -12,6 +12,15 @@ static inline guint page_rows(const Page *page, const Table *table)
     return page->limit ? MIN(page->limit, table->rows->len) : table->rows->len;
 }
 
+/* Sorted rows lie all over memory, so this also asks for one that will soon be needed. */
+static inline const Row *row_in_turn(const Table *table, guint index)
+{
+    const char *later = table->rows->pdata[MIN(index + 8, table->rows->len - 1)];
+    for (size_t at = 0; at < table->columns->len * sizeof(Cell); at += 64)
+        __builtin_prefetch(later + sizeof(Row) + at);
+    return table_row(table, index);
+}
+
 /* A known number, in full: as JSON and CSV have it. Times are in RFC 3339, without quotes. */
 void export_number(GString *out, const Column *column, int64_t number);
 

@@ -99,7 +99,7 @@ static void write_table(FILE *file, GString *out, const Page *page, const Table 
     for (guint i = 0; i < page_rows(page, table); i++) {
         export_flush(file, out);
         text_append(out, i ? "," : "");
-        append_row(out, table, keys, table_row(table, i));
+        append_row(out, table, keys, row_in_turn(table, i));
     }
     g_string_append_c(out, ']');
 }

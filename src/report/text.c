@@ -27,11 +27,12 @@ static void write_table(FILE *file, const Page *page, const Table *table)
     g_autofree int *widths = g_new0(int, table->columns->len);
     for (int writing = 0; writing < 2; writing++) {
         for (guint r = 0; r <= page_rows(page, table); r++) {
+            const Row *row = r ? row_in_turn(table, r - 1) : NULL;
             for (guint i = 0; i < table->columns->len; i++) {
                 const Column *column = table_column(table, i);
                 if (!is_shown(page, column))
                     continue;
-                const char *text = cell_text(scratch, table, r ? table_row(table, r - 1) : NULL, i);
+                const char *text = cell_text(scratch, table, row, i);
                 int width = text_width(text);
                 widths[i] = MAX(widths[i], MIN(width, WIDEST_COLUMN));
                 if (writing)

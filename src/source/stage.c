@@ -96,6 +96,13 @@ static bool copy_piece(int fd, const Piece *piece, const char *path)
     return close(copy) == 0 && at == end;
 }
 
+/* Babeltrace can find the packets of a whole, sound file itself, which saves making a file. */
+static bool needs_index(const Piece *piece)
+{
+    return piece->excerpt.packets &&
+           (piece->size != piece->file_size || piece->cut || piece->excerpt.end == TIME_MAX);
+}
+
 bool stage_add(const char *folder, const char *name, const char *path, const Framing *framing,
                const Piece *piece, bool *linked, GError **error)
 {
@@ -106,7 +113,7 @@ bool stage_add(const char *folder, const char *name, const char *path, const Fra
     bool placed = fd >= 0 && (*linked ? symlink(path, staged) == 0 : copy_piece(fd, piece, staged));
     if (!placed) {
         g_set_error(error, TOP_ERROR, STATUS_FAILED, "%s", g_strerror(errno));
-    } else if (piece->excerpt.packets) {
+    } else if (needs_index(piece)) {
         g_autoptr(GByteArray) index = make_index(fd, framing, piece, *linked);
         placed = write_file(index_path, index->data, index->len, error);
     }
