@@ -93,6 +93,7 @@ def sanitizer_logs(tmp_path_factory, monkeypatch):
     folder = tmp_path_factory.mktemp("sanitizer")
     for name in ("ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"):
         monkeypatch.setenv(name, f"{os.environ.get(name, '')}:exitcode=99:log_path={folder}/log")
+    monkeypatch.setenv("LSAN_OPTIONS", f"suppressions={harness.TESTS}/leaks.supp:print_suppressions=0")
     yield folder
     reports = [log.read_text(errors="replace") for log in folder.iterdir()]
     if reports:

@@ -69,6 +69,7 @@ static int64_t of_nothing(const Column *column)
 /* Either row may be NULL. */
 static Row *joined_row(Table *table, const GArray *origins, const Row *own, const Row *before)
 {
+    g_assert(own || before);
     Row *row = table_new_row(table);
     if (own)
         memcpy(row, own, sizeof(Row));

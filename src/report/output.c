@@ -75,7 +75,7 @@ bool output_close(Output *output, bool succeeded, GError **error)
         begin(output);
     if (output->path && close(output->fd) != 0 && !output->cause)
         output->cause = errno;
-    if (output->created && !output->begun)
+    if (output->path && output->created && !output->begun)
         unlink(output->path);
     return !output->cause || output->cause == EPIPE ||
            fail(error, "cannot write %s: %s", owned->path ? owned->path : "the output",

@@ -61,6 +61,7 @@ static void finish(Decoder *decoder, Job *job, const char *shown, const char *ca
 {
     uint32_t number = job->given.number;
     if (job->track) {
+        g_assert(job->batch);
         track_finish(job->track, cause || job->given.piece.cut);
         Outbox *outbox = track_outbox(job->track);
         outbox_send(outbox, decoder->worker, number, outbox->length);

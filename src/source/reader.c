@@ -43,7 +43,8 @@ Reader *reader_open(Inputs *inputs, const ReadOptions *options, GError **error)
     for (uint32_t i = 0; i < crew->deliveries->len; i++) {
         const Delivery *delivery = crew_delivery(crew, i);
         const Piece *piece = delivery->piece;
-        if (!piece || i == 0 || piece->excerpt.lane != delivery[-1].piece->excerpt.lane) {
+        const Piece *before = i > 0 ? delivery[-1].piece : NULL;
+        if (!piece || !before || piece->excerpt.lane != before->excerpt.lane) {
             heap_push(&reader->heap, (HeapEntry){beginning_of(delivery), reader->lanes->len});
             g_array_append_vals(reader->lanes, &(Lane){.delivery = i}, 1);
         }

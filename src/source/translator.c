@@ -110,7 +110,7 @@ static Feed *feed_of(Track *track, const bt_stream *stream)
         feed->origin = origin_new(translator->worker, stream);
         g_hash_table_insert(translator->origins, (gpointer) class, feed->origin);
     }
-    feed->counters = g_new(int64_t, feed->origin->counters->len);
+    feed->counters = g_new0(int64_t, feed->origin->counters->len);
     /* Any key will do for a whole port, as long as no other stream has it. */
     feed->key = track->excerpt.lane ? track->excerpt.lane
                                     : (uint64_t)g_random_int() << 15 | g_random_int() | 1ULL << 46;
