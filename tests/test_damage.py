@@ -44,6 +44,7 @@ DAMAGES = {
     "wrong magic": lambda path, at: patch(path, at, b"junk"),
     "no size": lambda path, at: patch(path, at + SIZE_FIELD, bytes(8)),
     "huge size": lambda path, at: patch(path, at + SIZE_FIELD, struct.pack("<Q", 1 << 62)),
+    "negative size": lambda path, at: patch(path, at + SIZE_FIELD, struct.pack("<q", -8)),
     "unknown event": lambda path, at: patch(path, at + 2000, b"\x77" * 64),
 }
 

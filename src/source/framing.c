@@ -115,7 +115,7 @@ PacketStatus framing_read(const Framing *framing, int fd, uint64_t offset, Packe
     uint64_t total = packet->value[FRAME_TOTAL_BITS];
     uint64_t content =
         packet_has(packet, FRAME_CONTENT_BITS) ? packet->value[FRAME_CONTENT_BITS] : total;
-    if (total % 8 || content > total || content < layout->bits ||
+    if (total % 8 || total > INT64_MAX || content > total || content < layout->bits ||
         !convert(framing, packet->value[FRAME_BEGIN], &packet->begin))
         return PACKET_CORRUPT;
     packet->size = total / 8;
