@@ -301,7 +301,10 @@ void grid_draw(Ui *ui, View *view, Section *section, Area area)
 void draw_emptiness(const Ui *ui, const View *view, Area area)
 {
     const char *reason = "Nothing in this range.";
-    if (view->filter && *view->filter)
+    bool reading = ui->state.phase == ENGINE_READING && !ui->state.live;
+    if (reading && ui_range(ui).from >= ui->state.read.to)
+        reason = "This range has not been read yet.";
+    else if (view->filter && *view->filter)
         reason = "Nothing in this range passes the filter; f changes it.";
     else if (*ui->scope)
         reason = "Nothing in this range is in the scope; o changes it.";

@@ -228,6 +228,9 @@ static void draw_notices(const Ui *ui, Pen *pen)
         draw_alarm(pen, "tracing paused");
     if (ui->state.phase == ENGINE_FAILED)
         draw_alarm(pen, "reading failed");
+    if (ui->period.mode == PERIOD_FIXED &&
+        ui->state.browsable.from > MAX(ui->period.range.from, ui->state.read.from))
+        draw_alarm(pen, "older than the history");
     if (!ui->latest)
         return;
     const Summary *summary = ui->latest->summary;
