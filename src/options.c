@@ -1,6 +1,5 @@
-#include "options.h"
+#include "options_parts.h"
 
-#include <popt.h>
 #include <sys/auxv.h>
 
 enum { MAX_JOBS = 256 };
@@ -38,19 +37,6 @@ typedef enum {
     OPTION_HELP,
     OPTION_VERSION,
 } Option;
-
-#define FLAG(name, letter, option, help)                                                           \
-    {                                                                                              \
-        name, letter, POPT_ARG_NONE, NULL, option, help, NULL                                      \
-    }
-#define VALUE(name, letter, option, value, help)                                                   \
-    {                                                                                              \
-        name, letter, POPT_ARG_STRING, NULL, option, help, value                                   \
-    }
-#define GROUP(table, title)                                                                        \
-    {                                                                                              \
-        NULL, 0, POPT_ARG_INCLUDE_TABLE, (void *)(table), 0, title, NULL                           \
-    }
 
 static const struct poptOption mode_options[] = {
     VALUE("report", 0, OPTION_REPORT, "PANELS", "print these panels, or all"),
@@ -102,6 +88,8 @@ static const struct poptOption all_options[] = {
     GROUP(mode_options, "What to do, instead of browsing:"),
     GROUP(filter_options, "Filters:"),
     GROUP(output_options, "Output:"),
+    GROUP(attach_options, "Live sessions:"),
+    GROUP(record_options, "Recording, when no trace is named:"),
     GROUP(other_options, "Other:"),
     POPT_TABLEEND,
 };
@@ -110,74 +98,6 @@ static char *own(Options *options, char *text)
 {
     g_ptr_array_add(options->owned, text);
     return text;
-}
-
-static void append(Options *options, char ***list, const char *item)
-{
-    guint length = *list ? g_strv_length(*list) : 0;
-    if (!*list)
-        g_ptr_array_add(options->lists, list);
-    *list = g_renew(char *, *list, length + 2);
-    (*list)[length] = g_strdup(item);
-    (*list)[length + 1] = NULL;
-}
-
-/* Names may hold spaces. Ids come from pidof and pgrep, between spaces and newlines. */
-static bool append_all(Options *options, char ***list, const char *items, const char *separators,
-                       const char *option, GError **error)
-{
-    g_auto(GStrv) parts = g_strsplit_set(items, separators, -1);
-    bool any = false;
-    for (char **part = parts; *part; part++) {
-        if (*g_strstrip(*part))
-            append(options, list, *part);
-        any |= **part != '\0';
-    }
-    return any || fail_usage(error, "%s has an empty list", option);
-}
-
-static bool read_number(const char *text, guint64 least, guint64 most, const char *option,
-                        guint64 *number, GError **error)
-{
-    g_autofree char *bare = g_strstrip(g_strdup(text));
-    return g_ascii_string_to_unsigned(bare, 10, least, most, number, NULL) ||
-           fail_usage(error,
-                      "%s takes a number from %" G_GUINT64_FORMAT " to %" G_GUINT64_FORMAT
-                      ", not '%s'",
-                      option, least, most, text);
-}
-
-static bool append_numbers(Options *options, char ***list, const char *items, const char *option,
-                           GError **error)
-{
-    guint64 number;
-    if (!append_all(options, list, items, ", \t\n", option, error))
-        return false;
-    for (char **item = *list; *item; item++) {
-        if (!read_number(*item, 0, G_MAXUINT32, option, &number, error))
-            return false;
-    }
-    return true;
-}
-
-/* The place of the text among words such as "text|csv|json"; -1 with an error. */
-static int read_choice(const char *text, const char *choices, const char *option, GError **error)
-{
-    g_auto(GStrv) words = g_strsplit(choices, "|", -1);
-    g_autofree char *bare = g_strstrip(g_strdup(text));
-    for (int i = 0; words[i]; i++) {
-        if (g_ascii_strcasecmp(words[i], bare) == 0)
-            return i;
-    }
-    return fail_usage(error, "%s takes %s, not '%s'", option, choices, text) - 1;
-}
-
-static bool set_mode(Options *options, Mode mode, GError **error)
-{
-    if (options->mode != MODE_BROWSE && options->mode != mode)
-        return fail_usage(error, "choose one of --report, -t and --info");
-    options->mode = mode;
-    return true;
 }
 
 /* A program that is not installed has the demo beside its own folder. */
@@ -321,7 +241,8 @@ static bool check_panels(const Options *options, GError **error)
         g_autofree char *names = panel_names();
         if (!panel && g_ascii_strcasecmp(*name, "all") != 0)
             return fail_usage(error, "no panel is named '%s'; there are %s, and all", *name, names);
-        if (panel && panel->flags & PANEL_NEEDS_TASKS && !filter_chooses_threads(&options->filter))
+        if (panel && panel->flags & PANEL_NEEDS_TASKS &&
+            !filter_chooses_threads(&options->filter) && !options->record.program)
             return fail_usage(error, "%s needs threads to explain: choose them with -p or -n",
                               panel->name);
     }
@@ -330,7 +251,6 @@ static bool check_panels(const Options *options, GError **error)
 
 static bool check(Options *options, GError **error)
 {
-    const SourceOptions *source = &options->analysis.source;
     if (options->baseline.source.paths) {
         char **paths = options->baseline.source.paths;
         options->baseline = options->analysis;
@@ -340,15 +260,14 @@ static bool check(Options *options, GError **error)
     }
     if (options->view && (options->mode != MODE_BROWSE || options->wants_report))
         return fail_usage(error, "--view is for the screen");
-    if (!source->paths && !source->plugins && !options->view)
-        return fail_usage(error, "name a trace, or try --demo");
-    if (options->report.format != FORMAT_TEXT &&
-        (options->mode == MODE_DUMP || options->mode == MODE_INFO))
+    if (!check_live(options, error))
+        return false;
+    if (options->report.format != FORMAT_TEXT && options->mode > MODE_REPORT)
         return fail_usage(error, "--format is for --report");
     return check_panels(options, error);
 }
 
-static bool read_arguments(Options *options, poptContext context, GError **error)
+static bool read_arguments(Options *options, poptContext context, char **program, GError **error)
 {
     int option;
     while ((option = poptGetNextOpt(context)) > 0) {
@@ -357,14 +276,22 @@ static bool read_arguments(Options *options, poptContext context, GError **error
             options->mode = MODE_DONE;
             return true;
         }
-        if (!take(options, option, own(options, poptGetOptArg(context)), error))
+        char *value = own(options, poptGetOptArg(context));
+        if (!(option >= FIRST_LIVE_OPTION ? take_live(options, option, value, error)
+                                          : take(options, option, value, error)))
             return false;
     }
     if (option != -1)
         return fail_usage(error, "%s: %s; see --help",
                           poptBadOption(context, POPT_BADOPTION_NOALIAS), poptStrerror(option));
     for (const char *path; (path = poptGetArg(context));)
-        append(options, &options->analysis.source.paths, path);
+        append(options,
+               options->as_tracer ? &options->record.program : &options->analysis.source.paths,
+               path);
+    for (; program && *program; program++)
+        append(options, &options->record.program, *program);
+    if (program && !options->record.program)
+        return fail_usage(error, "name a program after --");
     return check(options, error);
 }
 
@@ -378,10 +305,18 @@ bool options_parse(Options *options, int argc, char **argv, GError **error)
     *options = (Options){.report = {.analysis = &options->analysis, .filter = &options->filter},
                          .owned = g_ptr_array_new_with_free_func(free),
                          .lists = g_ptr_array_new_with_free_func(free_list)};
-    poptContext context =
-        poptGetContext(NULL, argc, (const char **)argv, all_options, POPT_CONTEXT_NO_EXEC);
-    poptSetOtherOptionHelp(context, "[OPTIONS] TRACE...");
-    bool parsed = read_arguments(options, context, error);
+    options->as_tracer = argc > 0 && g_str_has_suffix(argv[0], "lttngtoptrace");
+    options->mode = options->as_tracer ? MODE_DUMP : MODE_BROWSE;
+    int ours = 0; /* lttngtoptrace's options end at the program's name, with or without "--" */
+    while (ours < argc && (options->as_tracer || strcmp(argv[ours], "--") != 0))
+        ours++;
+    poptContext context = poptGetContext(NULL, ours, (const char **)argv, all_options,
+                                         POPT_CONTEXT_NO_EXEC |
+                                             (options->as_tracer ? POPT_CONTEXT_POSIXMEHARDER : 0));
+    poptSetOtherOptionHelp(context, options->as_tracer
+                                        ? "[OPTIONS] [PROGRAM [ARGS]]"
+                                        : "[OPTIONS] [TRACE... | -- PROGRAM [ARGS]]");
+    bool parsed = read_arguments(options, context, ours < argc ? argv + ours + 1 : NULL, error);
     poptFreeContext(context);
     return parsed;
 }

@@ -131,6 +131,12 @@ AnalysisStatus analysis_step(Analysis *analysis, int milliseconds, GError **erro
                                    : ANALYSIS_MORE;
 }
 
+void analysis_mark_pause(Analysis *analysis, bool paused, Time time)
+{
+    if (analysis->model)
+        reader_mark_gap(analysis->reader, paused ? RECORD_GAP_BEGIN : RECORD_GAP_END, time);
+}
+
 bool analysis_is_live(const Analysis *analysis)
 {
     return analysis->backlog != NULL;

@@ -25,6 +25,9 @@ AnalysisStatus analysis_step(Analysis *analysis, int milliseconds, GError **erro
 /* Takes what has been read as all there is. */
 void analysis_stop(Analysis *analysis);
 
+/* Tells a live analysis that tracing pauses or resumes at this time, which it has yet to reach. */
+void analysis_mark_pause(Analysis *analysis, bool paused, Time time);
+
 bool analysis_is_live(const Analysis *analysis);
 bool analysis_is_attached(const Analysis *analysis);
 double analysis_progress(const Analysis *analysis); /* from 0 to 1 */

@@ -25,10 +25,13 @@ typedef struct {
 
 typedef struct {
     const ReportOptions *options;
+    Output *output;
     FILE *out;
     bool show_all, live;
     Catalog *catalog;
     Selection *selection;
+    Selection *hidden; /* or NULL */
+    guint damage_told;
     Range range;
     bool has_range;
     LineMaker maker;
@@ -147,8 +150,11 @@ static void take(Dump *dump, const Event *event, const Insight *insight)
 {
     const Record *record = event->record;
     bool entry = record->kind == RECORD_CALL_ENTRY, exit = record->kind == RECORD_CALL_EXIT;
-    if (!entry && !exit && record->kind != RECORD_COUNTER)
-        selection_reset(dump->selection); /* names and parents may have changed */
+    if (!entry && !exit && record->kind != RECORD_COUNTER) { /* names and parents may change */
+        selection_reset(dump->selection);
+        if (dump->hidden)
+            selection_reset(dump->hidden);
+    }
     if (record->flags & RECORD_REPEATED ||
         (dump->has_range && !range_holds(dump->range, record->time)))
         return;
@@ -160,6 +166,8 @@ static void take(Dump *dump, const Event *event, const Insight *insight)
     const Selection *selection = dump->selection;
     bool chosen = selection_has_thread(dump->selection, insight->thread);
     if ((!chosen && !dump->show_all) ||
+        (dump->hidden && !(chosen && filter_chooses_threads(dump->options->filter)) &&
+         selection_has_thread(dump->hidden, insight->thread)) ||
         !(selection_has_event(selection, event->type->name, event->type->log_level) ||
           ((entry || exit) && selection_has_event(selection, event->type->call, -1))))
         return;
@@ -180,10 +188,18 @@ static bool set_range(Dump *dump, Time first, Range extent, GError **error)
                         extent.to <= first, &dump->range, error);
 }
 
+static void tell_damage(Dump *dump, const Reader *reader)
+{
+    const GPtrArray *damage = reader_damage(reader);
+    fflush(dump->out);
+    for (; dump->damage_told < damage->len; dump->damage_told++)
+        report_note("%s", (const char *)damage->pdata[dump->damage_told]);
+}
+
 static bool read_all(Dump *dump, Inputs *inputs, Reader *reader, Model *model, GError **error)
 {
     ReportWatcher watcher = dump->options->watcher;
-    for (uint64_t count = 0; !ferror_unlocked(dump->out) && !interrupt_pending(); count++) {
+    for (uint64_t count = 0; !ferror_unlocked(dump->out); count++) {
         Event event;
         ReadStatus status = reader_next(reader, &event, PATIENCE_MS, error);
         if (status >= READ_END)
@@ -198,42 +214,47 @@ static bool read_all(Dump *dump, Inputs *inputs, Reader *reader, Model *model, G
         }
         write_lines(dump, dump->live ? model_now(model) - LIVE_WINDOW : TIME_MIN);
         if (status == READ_AGAIN && dump->live)
-            fflush(dump->out);
-        if (watcher.poll && (status == READ_AGAIN || count % RECORDS_BETWEEN_CHECKS == 0) &&
-            !watcher.poll(watcher.data, NULL, error))
+            tell_damage(dump, reader);
+        if (status != READ_AGAIN && count % RECORDS_BETWEEN_CHECKS)
+            continue;
+        if (watcher.poll && !watcher.poll(watcher.data, reader_attached(reader), error))
             return false;
+        if (interrupt_pending() || (dump->live && output_has_no_reader(dump->output)))
+            break;
     }
     return true;
 }
 
-static Status conclude(const Dump *dump, const Reader *reader)
+static Status conclude(Dump *dump, const Reader *reader)
 {
-    const GPtrArray *damage = reader_damage(reader);
-    fflush(dump->out);
+    tell_damage(dump, reader);
     if (dump->losses.lost_events || dump->losses.lost_packets)
         report_note("warning: %s", summary_loss(&dump->losses).text);
-    for (guint i = 0; i < damage->len; i++)
-        report_note("%s", (const char *)damage->pdata[i]);
     if (dump->live && interrupt_pending() == SIGINT)
         interrupt_clear();
-    return damage->len ? STATUS_DAMAGED : STATUS_DONE;
+    return dump->damage_told ? STATUS_DAMAGED : STATUS_DONE;
 }
 
-static Status dump_inputs(const ReportOptions *options, bool show_all, FILE *out, Inputs *inputs,
-                          GError **error)
+static Status dump_inputs(const ReportOptions *options, DumpOptions choices, Output *output,
+                          Inputs *inputs, GError **error)
 {
     Reader *reader = reader_open(inputs, &(ReadOptions){RANGE_ALL, RANGE_ALL}, error);
     if (!reader)
         return STATUS_FAILED;
     Dump dump = {.options = options,
-                 .out = out,
-                 .show_all = show_all && filter_chooses_threads(options->filter),
+                 .output = output,
+                 .out = output_stream(output),
+                 .show_all = choices.show_all && filter_chooses_threads(options->filter),
                  .live = inputs_are_live(inputs),
                  .catalog = catalog_new(),
                  .lines = g_new0(Line, WINDOW),
                  .pending = g_array_new(FALSE, TRUE, sizeof(Pending))};
     dump.selection =
         selection_new(dump.catalog, &(Query){.range = RANGE_ALL, .filter = options->filter});
+    static char *tracers[] = {"lttngtop*", "lttng-relayd", "lttng-consumerd", NULL};
+    if (choices.hide_tracers)
+        dump.hidden = selection_new(
+            dump.catalog, &(Query){.range = RANGE_ALL, .filter = &(Filter){.names = tracers}});
     Model *model = model_new(dump.catalog, (FactSink){0});
     bool read = read_all(&dump, inputs, reader, model, error);
     write_lines(&dump, TIME_MAX);
@@ -249,16 +270,17 @@ static Status dump_inputs(const ReportOptions *options, bool show_all, FILE *out
     g_free(dump.lines);
     line_maker_clear(&dump.maker);
     selection_free(dump.selection);
+    g_clear_pointer(&dump.hidden, selection_free);
     model_free(model);
     catalog_free(dump.catalog);
     reader_close(reader);
     return status;
 }
 
-Status dump_run(const ReportOptions *options, bool show_all, FILE *out, GError **error)
+Status dump_run(const ReportOptions *options, DumpOptions choices, Output *output, GError **error)
 {
     Inputs *inputs = inputs_open(&options->analysis->source, error);
-    Status status = inputs ? dump_inputs(options, show_all, out, inputs, error) : STATUS_FAILED;
+    Status status = inputs ? dump_inputs(options, choices, output, inputs, error) : STATUS_FAILED;
     g_clear_pointer(&inputs, inputs_close);
     return status;
 }

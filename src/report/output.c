@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <unistd.h>
 
 enum { BUFFER_BYTES = 64 * 1024 };
@@ -65,6 +66,11 @@ Output *output_open(const char *path, GError **error)
 FILE *output_stream(Output *output)
 {
     return output->stream;
+}
+
+bool output_has_no_reader(const Output *output)
+{
+    return poll(&(struct pollfd){.fd = output->fd}, 1, 0) > 0;
 }
 
 bool output_close(Output *output, bool succeeded, GError **error)

@@ -14,5 +14,8 @@ typedef struct Output Output;
 Output *output_open(const char *path, GError **error);
 FILE *output_stream(Output *output);
 
+/* Whether it is a pipe whose other end has been closed. */
+bool output_has_no_reader(const Output *output);
+
 /* With `succeeded`, a file that nothing was written to is emptied. A closed pipe is no error. */
 bool output_close(Output *output, bool succeeded, GError **error);

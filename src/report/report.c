@@ -50,7 +50,8 @@ AnalysisStatus report_read(Analysis *analysis, ReportWatcher watcher, Time until
     for (int steps = 0; status == ANALYSIS_MORE && (!live || analysis_range(analysis).to <= until);
          steps++) {
         status = analysis_step(analysis, STEP_MS, error);
-        if (status == ANALYSIS_MORE && watcher.poll && !watcher.poll(watcher.data, analysis, error))
+        if (status == ANALYSIS_MORE && watcher.poll &&
+            !watcher.poll(watcher.data, analysis_is_attached(analysis), error))
             status = ANALYSIS_FAILED;
         if (status == ANALYSIS_MORE && interrupt_pending() && live) {
             analysis_stop(analysis); /* that is how a live report ends */

@@ -6,7 +6,7 @@
 
 /* Called between steps of reading. It returns false, with an error, to give up. */
 typedef struct {
-    bool (*poll)(void *data, Analysis *analysis, GError **error);
+    bool (*poll)(void *data, bool attached, GError **error);
     void *data;
 } ReportWatcher;
 

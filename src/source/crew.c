@@ -11,6 +11,7 @@ struct Member {
     Link *link;
     GArray *share;           /* the places of its deliveries, by the time that they begin */
     GArray *streams, *types; /* the crew's numbers, by its own */
+    GArray *cut;             /* the streams of a broken connection, until there is a new one */
     uint64_t bytes;
 };
 
@@ -20,6 +21,7 @@ static void member_free(Member *member)
     g_array_unref(member->share);
     g_array_unref(member->streams);
     g_array_unref(member->types);
+    g_array_unref(member->cut);
     g_free(member);
 }
 
@@ -29,6 +31,7 @@ static Member *add_member(Crew *crew)
     member->share = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     member->streams = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     member->types = g_array_new(FALSE, TRUE, sizeof(uint32_t));
+    member->cut = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_ptr_array_add(crew->members, member);
     return member;
 }
@@ -84,12 +87,13 @@ static bool launch(Crew *crew, Member *member, GError **error)
 {
     static const char *const no_spans[] = {NULL};
     const SourceOptions *options = crew->inputs->options;
-    const Source *source = shared_delivery(crew, member, 0)->source;
+    const Delivery *first = shared_delivery(crew, member, 0);
+    const Source *source = first->source;
+    const char *kind = !source ? "pieces" : first->crashes ? "live again" : source->kind;
     g_array_set_size(member->streams, 0);
     g_array_set_size(member->types, 1);
     GVariant *job = g_variant_new(
-        JOB_FORMAT, source ? source->kind : "pieces", crew->options.fields.from,
-        crew->options.fields.to, options->verbose,
+        JOB_FORMAT, kind, crew->options.fields.from, crew->options.fields.to, options->verbose,
         options->spans ? (const char *const *)options->spans : no_spans,
         source ? g_variant_new_bytestring(source->argument) : describe_pieces(crew, member));
     return (member->link = link_spawn(job, options->verbose, error)) != NULL;
@@ -251,6 +255,25 @@ static Chunk *chunk_new(const void *records, size_t size)
     return chunk;
 }
 
+Chunk *chunk_of_news(const GArray *streams, RecordKind kind, Time time)
+{
+    Outbox outbox = {0};
+    for (guint i = 0; i < streams->len; i++) {
+        Record *record = outbox_add(&outbox, kind, time, g_array_index(streams, uint32_t, i), 0, 2);
+        record->gap.events = record->gap.packets = 0;
+    }
+    Chunk *chunk = outbox.length ? chunk_new(outbox.bytes, outbox.length) : NULL;
+    outbox_clear(&outbox);
+    return chunk;
+}
+
+static void tell_of_cut(Delivery *delivery, RecordKind kind, Time time)
+{
+    Chunk *chunk = chunk_of_news(delivery->member->cut, kind, time);
+    if (chunk)
+        g_queue_push_tail(&delivery->chunks, chunk);
+}
+
 static void take_records(Delivery *delivery, const uint8_t *payload, size_t size)
 {
     for (; delivery->to_skip && size; delivery->to_skip--) {
@@ -260,6 +283,11 @@ static void take_records(Delivery *delivery, const uint8_t *payload, size_t size
     }
     if (!size)
         return;
+    if (G_UNLIKELY(delivery->member->cut->len)) { /* new streams take over from those */
+        tell_of_cut(delivery, RECORD_GAP_END, ((const Record *)payload)->time);
+        tell_of_cut(delivery, RECORD_STREAM_END, ((const Record *)payload)->time);
+        g_array_set_size(delivery->member->cut, 0);
+    }
     const uint32_t *streams = (const uint32_t *)delivery->member->streams->data;
     const uint32_t *types = (const uint32_t *)delivery->member->types->data;
     Chunk *chunk = chunk_new(payload, size);
@@ -295,6 +323,21 @@ static void give_up(Crew *crew, Delivery *delivery, const char *shown)
     delivery->ended = true;
 }
 
+static bool reconnect(Crew *crew, Delivery *delivery, GError **error)
+{
+    Member *member = delivery->member;
+    if (delivery->attached) {
+        note_damage(crew, g_strconcat(delivery->source->argument,
+                                      ": the connection broke, so events are missing", NULL));
+        g_array_append_vals(member->cut, member->streams->data, member->streams->len);
+        tell_of_cut(delivery, RECORD_GAP_BEGIN, delivery->reached);
+        delivery->attached = false;
+        crew->unattached++;
+    }
+    delivery->crashes++;
+    return launch(crew, member, error);
+}
+
 /* The piece at fault gets a second try, which saves all that precedes the crash. */
 static bool replace(Crew *crew, Member *member, GError **error)
 {
@@ -305,6 +348,8 @@ static bool replace(Crew *crew, Member *member, GError **error)
     for (guint i = 0; culprit->member != member || culprit->ended; i++)
         culprit = shared_delivery(crew, member, i);
     g_clear_pointer(&member->link, link_close);
+    if (culprit->source && culprit->timer)
+        return reconnect(crew, culprit, error);
     if (culprit->source) {
         give_up(crew, culprit, culprit->source->argument);
         return true;
@@ -353,6 +398,8 @@ static bool take_message(Crew *crew, Member *member, MessageHeader header, const
     case MESSAGE_FAILURE:
         return fail(error, "%.*s", (int)header.size, (const char *)payload);
     case MESSAGE_ATTACHED:
+        memcpy(&delivery->timer, payload, sizeof delivery->timer);
+        delivery->attached = true;
         crew->unattached--;
         break;
     }

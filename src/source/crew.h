@@ -22,6 +22,10 @@ typedef struct {
     Time reached;
     uint32_t stream; /* that of the last record */
     unsigned crashes;
+
+    /* A live source's. */
+    bool attached;
+    int64_t timer;
 } Delivery;
 
 typedef struct {
@@ -39,6 +43,10 @@ typedef struct {
 } Crew;
 
 #define crew_delivery(crew, index) (&g_array_index((crew)->deliveries, Delivery, index))
+
+/* A record without fields, such as a gap's edge, for each of the streams, which are uint32_t.
+ * NULL for none. */
+Chunk *chunk_of_news(const GArray *streams, RecordKind kind, Time time);
 
 Crew *crew_start(Inputs *inputs, const ReadOptions *options, GError **error);
 void crew_stop(Crew *crew);

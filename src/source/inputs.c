@@ -84,7 +84,7 @@ Inputs *inputs_open(const SourceOptions *options, GError **error)
     for (char **plugin = options->plugins; plugin && *plugin; plugin++)
         add_source(inputs, "plugin", *plugin, false);
     for (char **url = options->urls; url && *url; url++)
-        add_source(inputs, "live", *url, true);
+        add_source(inputs, options->from_beginning ? "live from beginning" : "live", *url, true);
     for (char **span = options->spans; span && *span; span++)
         g_string_append_printf(identity, "span %s\n", *span);
 

@@ -12,12 +12,12 @@
 
 typedef enum {
     MESSAGE_RECORDS,
-    MESSAGE_END,     /* of a piece's records */
-    MESSAGE_STREAM,  /* STREAM_FORMAT */
-    MESSAGE_TYPE,    /* TYPE_FORMAT */
-    MESSAGE_DAMAGE,  /* a line of text: the piece ends early */
-    MESSAGE_FAILURE, /* a line of text: the worker gives up */
-    MESSAGE_ATTACHED,
+    MESSAGE_END,      /* of a piece's records */
+    MESSAGE_STREAM,   /* STREAM_FORMAT */
+    MESSAGE_TYPE,     /* TYPE_FORMAT */
+    MESSAGE_DAMAGE,   /* a line of text: the piece ends early */
+    MESSAGE_FAILURE,  /* a line of text: the worker gives up */
+    MESSAGE_ATTACHED, /* the live timer, as an int64_t */
 } MessageKind;
 
 /* The worker's number for it, a key that is the same in all workers, then as in a Stream. */

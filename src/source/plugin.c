@@ -1,32 +1,17 @@
 /* A source from any Babeltrace plugin: PLUGIN.CLASS[:INPUT]. */
 #include "base/error.h"
-#include "source/translator.h"
+#include "source/drain.h"
 
-enum { CHUNK_BYTES = 64 * 1024, RETRY_MS = 20 };
+enum { RETRY_MS = 20 };
 
 static bool drain(Worker *worker, Graph *graph, const char *name)
 {
-    Translator *translator = translator_new(worker);
-    Track *track = track_new(translator, &(Excerpt){0});
-    Outbox *outbox = track_outbox(track);
     g_autoptr(GError) error = NULL;
-    PullStatus status;
-    while ((status = graph_pull(graph, 0, track_take, track, &error)) < PULL_END) {
-        if (status == PULL_AGAIN || outbox->length >= CHUNK_BYTES)
-            outbox_send(outbox, worker, 0, track_settled(track));
-        if (status == PULL_AGAIN)
-            link_pause(worker->link, RETRY_MS);
-    }
-    track_finish(track, status == PULL_FAILED);
-    outbox_send(outbox, worker, 0, outbox->length);
-    if (status == PULL_FAILED) {
-        g_autofree char *line =
-            g_strdup_printf("%s: %s", name, error ? error->message : "a timestamp is out of range");
-        worker_say(worker, MESSAGE_DAMAGE, 0, line);
+    if (!drain_graph(worker, graph, (Drain){.retry_ms = RETRY_MS}, &error)) {
+        g_prefix_error(&error, "%s: ", name);
+        worker_say(worker, MESSAGE_DAMAGE, 0, error->message);
     }
     link_send(worker->link, MESSAGE_END, 0, NULL, 0);
-    track_free(track);
-    translator_free(translator);
     return true;
 }
 

@@ -9,13 +9,18 @@ typedef struct {
     uint8_t *at, *end; /* the records left in the chunk */
     Chunk *chunk;
     uint32_t delivery, last_delivery;
+    gint64 dry_since; /* when a live one ran out of records; else 0 */
 } Lane;
+
+/* The delivery of a lane that has only the chunk it was made with. */
+#define NO_DELIVERY UINT32_MAX
 
 /* A lane with no record at hand is in the heap under a time that its next one cannot precede. */
 struct Reader {
     Crew *crew;
     GArray *lanes;
     Heap heap;
+    GArray *silent; /* the numbers of live lanes that are out of the heap, and not waited for */
     Time now;
     Repeats *repeats;
     guint streams_seen;
@@ -39,6 +44,7 @@ Reader *reader_open(Inputs *inputs, const ReadOptions *options, GError **error)
     *reader = (Reader){.crew = crew,
                        .lanes = g_array_new(FALSE, FALSE, sizeof(Lane)),
                        .heap = {g_new(HeapEntry, crew->deliveries->len + 1), 0},
+                       .silent = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                        .repeats = repeats_new()};
     for (uint32_t i = 0; i < crew->deliveries->len; i++) {
         const Delivery *delivery = crew_delivery(crew, i);
@@ -59,10 +65,45 @@ void reader_close(Reader *reader)
     for (guint i = 0; i < reader->lanes->len; i++)
         g_free(lane_at(reader, i)->chunk);
     g_array_unref(reader->lanes);
+    g_array_unref(reader->silent);
     g_free(reader->heap.entries);
     repeats_free(reader->repeats);
     crew_stop(reader->crew);
     g_free(reader);
+}
+
+/* A live session that has missed two of its beats no longer holds up the others. */
+static bool set_aside_if_silent(Reader *reader, uint32_t number, const Delivery *delivery)
+{
+    Lane *lane = lane_at(reader, number);
+    if (!delivery->source || !delivery->source->live || reader->crew->deliveries->len == 1)
+        return false;
+    gint64 now = g_get_monotonic_time();
+    lane->dry_since = lane->dry_since ? lane->dry_since : now;
+    if ((now - lane->dry_since) * MICROSECOND < 2 * delivery->timer + 2 * SECOND)
+        return false;
+    heap_pop(&reader->heap);
+    g_array_append_val(reader->silent, number);
+    return true;
+}
+
+/* Takes back the silent lanes that have spoken. READ_EVENT when there is a lane in the heap. */
+static ReadStatus recall_silent(Reader *reader, int timeout_ms, GError **error)
+{
+    GArray *silent = reader->silent;
+    for (guint i = silent->len; i-- > 0;) {
+        uint32_t number = g_array_index(silent, uint32_t, i);
+        ReadStatus status =
+            crew_await(reader->crew, crew_delivery(reader->crew, lane_at(reader, number)->delivery),
+                       reader->heap.count ? 0 : (timeout_ms + (int)i) / (int)silent->len, error);
+        if (status == READ_FAILED)
+            return status;
+        if (status == READ_EVENT) {
+            heap_push(&reader->heap, (HeapEntry){TIME_MIN, number});
+            g_array_remove_index_fast(silent, i);
+        }
+    }
+    return reader->heap.count ? READ_EVENT : silent->len ? READ_AGAIN : READ_END;
 }
 
 /* Gets the earliest lane its next chunk, or moves it on to its next piece, or retires it. */
@@ -71,10 +112,16 @@ static ReadStatus refill(Reader *reader, int timeout_ms, GError **error)
     Crew *crew = reader->crew;
     uint32_t number = reader->heap.entries[0].number;
     Lane *lane = lane_at(reader, number);
+    if (lane->delivery == NO_DELIVERY) {
+        heap_pop(&reader->heap);
+        return READ_EVENT;
+    }
     Delivery *delivery = crew_delivery(crew, lane->delivery);
     ReadStatus status = crew_await(crew, delivery, timeout_ms, error);
     if (status != READ_EVENT)
-        return status;
+        return status == READ_AGAIN && set_aside_if_silent(reader, number, delivery) ? READ_EVENT
+                                                                                     : status;
+    lane->dry_since = 0;
     for (; reader->streams_seen < crew->streams->len; reader->streams_seen++)
         reader->may_repeat =
             repeats_add_stream(reader->repeats, crew->streams->pdata[reader->streams_seen]);
@@ -100,12 +147,13 @@ ReadStatus reader_next(Reader *reader, Event *event, int timeout_ms, GError **er
 {
     Lane *lane;
     for (;;) {
-        if (G_UNLIKELY(!reader->heap.count))
-            return READ_END;
-        lane = lane_at(reader, reader->heap.entries[0].number);
-        if (G_LIKELY(lane->at != lane->end))
+        lane =
+            G_LIKELY(reader->heap.count) ? lane_at(reader, reader->heap.entries[0].number) : NULL;
+        if (G_LIKELY(lane && lane->at != lane->end))
             break;
-        ReadStatus status = refill(reader, timeout_ms, error);
+        ReadStatus status = recall_silent(reader, timeout_ms, error);
+        if (status == READ_EVENT)
+            status = refill(reader, timeout_ms, error);
         if (status != READ_EVENT)
             return status;
     }
@@ -136,6 +184,22 @@ double reader_progress(const Reader *reader)
 bool reader_attached(const Reader *reader)
 {
     return reader->crew->unattached == 0;
+}
+
+void reader_mark_gap(Reader *reader, RecordKind edge, Time time)
+{
+    g_autoptr(GArray) streams = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t i = 0; i < reader->streams_seen; i++)
+        g_array_append_val(streams, i);
+    Chunk *chunk = chunk_of_news(streams, edge, time);
+    if (!chunk)
+        return;
+    uint8_t *records = (uint8_t *)chunk->records;
+    Lane lane = {
+        .at = records, .end = records + chunk->size, .chunk = chunk, .delivery = NO_DELIVERY};
+    g_array_append_val(reader->lanes, lane);
+    reader->heap.entries = g_renew(HeapEntry, reader->heap.entries, reader->lanes->len + 1);
+    heap_push(&reader->heap, (HeapEntry){time, reader->lanes->len - 1});
 }
 
 const GPtrArray *reader_damage(const Reader *reader)

@@ -10,6 +10,7 @@ typedef struct {
     char **spans;   /* BEGIN,END[,KEY]: events whose key field the records must carry */
     int jobs;       /* 0: one for each processor */
     bool verbose;
+    bool from_beginning; /* of live sessions, as far back as their relays still have them */
 } SourceOptions;
 
 /* The inputs, found, unpacked and surveyed. Any number of readers can go through them. */
@@ -49,8 +50,11 @@ ReadStatus reader_next(Reader *reader, Event *event, int timeout_ms, GError **er
 /* From 0 to 1. */
 double reader_progress(const Reader *reader);
 
-/* Whether every live session has been attached to. */
+/* Whether every live session is attached to at present. */
 bool reader_attached(const Reader *reader);
+
+/* Marks every stream so far with RECORD_GAP_BEGIN or RECORD_GAP_END, when that time comes. */
+void reader_mark_gap(Reader *reader, RecordKind edge, Time time);
 
 /* A line for each file that could not be read to its end. The reader owns the array. */
 const GPtrArray *reader_damage(const Reader *reader);

@@ -372,9 +372,13 @@ static void take_inactivity(Track *track, const bt_message *message)
 {
     Time time =
         time_of(bt_message_message_iterator_inactivity_borrow_clock_snapshot_const(message));
-    if (track->recent && track->recent->described && time > track->outbox.reached &&
-        time < TIME_MAX)
-        add(track, track->recent, RECORD_TICK, time, 0);
+    GHashTableIter feeds;
+    g_hash_table_iter_init(&feeds, track->feeds);
+    for (Feed *feed; time > track->outbox.reached && time < TIME_MAX &&
+                     g_hash_table_iter_next(&feeds, NULL, (gpointer *)&feed);) {
+        if (feed->described)
+            add(track, feed, RECORD_TICK, time, 0);
+    }
 }
 
 PullStatus track_take(const bt_message *message, void *data)

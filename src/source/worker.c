@@ -10,6 +10,10 @@ static const struct {
 } kinds[] = {
     {"pieces", serve_pieces},
     {"plugin", serve_plugin},
+    {"live", serve_live},
+    {"live from beginning", serve_live_from_beginning},
+    {"live again", serve_live_again},
+    {"sessions", serve_sessions},
     {"tracedat", serve_tracedat},
 };
 

@@ -23,6 +23,12 @@ typedef struct {
  */
 bool serve_pieces(Worker *worker, GVariant *job, GError **error);
 bool serve_plugin(Worker *worker, GVariant *job, GError **error);
+bool serve_live(Worker *worker, GVariant *job, GError **error);
+bool serve_live_from_beginning(Worker *worker, GVariant *job, GError **error);
+bool serve_live_again(Worker *worker, GVariant *job, GError **error);
+
+/* Sends no records, but a relay's sessions as the payload of its MESSAGE_END. */
+bool serve_sessions(Worker *worker, GVariant *job, GError **error);
 bool serve_tracedat(Worker *worker, GVariant *job, GError **error);
 
 /* The number for Record.type. */
