@@ -126,3 +126,21 @@ def test_a_timestamp_that_steps_back_is_counted_and_the_rest_is_read(traced, ker
     assert report["trace"]["events"] == kernel.events
     assert report["trace"]["oddities"]["time_stepped_back"] == 1
     assert (one(report["cputop"], pid=10)["cpu_ns"], one(report["iotop"], pid=10)["write_bytes"]) == (1000, 9)
+
+
+@pytest.mark.parametrize("restarted", [True, False], ids=["stop and start", "a quiet spell"])
+def test_time_while_tracing_was_stopped_is_nobodys(traced, kernel, me, restarted):
+    """Both leave a hole between packets. Only a restart is followed by a state dump that nobody asked for."""
+    stop, start, end = 100, 10**9, 10**9 + 500
+    kernel.at(60).enter(me, "read", fd=3, count=9).at(stop).mark().flush(0).flush(1)
+    for stream in kernel.streams(0) + kernel.streams(1):
+        stream.begin = stream.last = start
+    kernel.at(start).mark()
+    if restarted:
+        kernel.dump(0, {me: {3: "/c"}})
+    kernel.at(start + 200).leave(me, 9).at(start + 300).switch(0, IDLE, SLEEPING).switch(1, IDLE, SLEEPING)
+    report = traced(kernel.at(end).mark()).report("cputop,files")
+    ran = stop + 300 if restarted else start + 300
+    assert figures(report["cputop"], "comm", "cpu_ns") == {"me": ran, "steady": ran}
+    assert figures(report["files"], "path", "read_bytes") == {"(descriptor unknown)" if restarted else "/a": 9}
+    assert report["trace"]["incomplete"] == restarted

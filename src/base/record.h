@@ -86,6 +86,8 @@ typedef enum {
     RECORD_STREAM_END,
     RECORD_GAP_BEGIN, /* events are missing from here on */
     RECORD_GAP_END,
+    RECORD_PAUSE, /* tracing was stopped: a gap in all kernel streams of the host */
+    RECORD_RESUME,
     RECORD_TICK,    /* nothing happened until now */
     RECORD_CONTEXT, /* whose the next events are; sent when that changes */
     RECORD_COUNTER, /* a perf context's value at the next event; the type names the counter */
@@ -102,6 +104,7 @@ typedef enum {
     RECORD_EXEC, /* text: the program */
     RECORD_EXIT,
     RECORD_FREE,
+    RECORD_DUMP_BEGIN,
     RECORD_DUMP_THREAD,
     RECORD_DUMP_NAMESPACE,
     RECORD_DUMP_DESCRIPTOR, /* text: the path */
@@ -161,6 +164,9 @@ typedef struct {
         struct {
             int64_t events, packets; /* lost, as far as they were counted */
         } gap;
+        struct {
+            Time since; /* live, this is known only long after */
+        } pause;
         struct {
             int64_t tid, pid, ppid, vtid, vpid, pid_ns;
             Comm comm;

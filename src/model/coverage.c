@@ -123,7 +123,7 @@ void feed_end_gap(Model *model, Feed *feed, int64_t events, int64_t packets)
     feed_peek(model, feed, model->now, model->sink);
     state_loss(model, feed, FACT_LOST_EVENTS, events);
     state_loss(model, feed, FACT_LOST_PACKETS, packets);
-    feed->blind = false;
+    feed->blind = feed->paused = false;
     if (feed->stream->user)
         return;
     feed->machine->blind_feeds--;
@@ -133,5 +133,28 @@ void feed_end_gap(Model *model, Feed *feed, int64_t events, int64_t packets)
     if (has_switches(feed) && --core->blind_feeds == 0) {
         core_lose_track(model, core);
         core->since = model->now;
+    }
+}
+
+void machine_pause(Model *model, const Machine *machine, Time since)
+{
+    Time now = model->now;
+    model->now = MIN(MAX(since, catalog_host(model->catalog, machine->id)->end), now);
+    for (guint i = 0; i < model->feeds->len; i++) {
+        Feed *feed = model->feeds->pdata[i];
+        if (feed && feed->machine == machine && feed->open && !feed->blind && !feed->stream->user) {
+            feed_begin_gap(model, feed);
+            feed->paused = true;
+        }
+    }
+    model->now = now;
+}
+
+void machine_resume(Model *model, const Machine *machine)
+{
+    for (guint i = 0; i < model->feeds->len; i++) {
+        Feed *feed = model->feeds->pdata[i];
+        if (feed && feed->machine == machine && feed->paused)
+            feed_end_gap(model, feed, 0, 0);
     }
 }

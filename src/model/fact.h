@@ -56,6 +56,8 @@ typedef uint64_t FactKinds;
 
 /* A waker is 0 when unknown, a thread, or with this bit the name of an interrupt. */
 #define WAKER_IS_NAME UINT32_C(0x80000000)
+/* With this bit it is the NET_RX softirq, delivering a loopback packet that the thread sent. */
+#define WAKER_IS_SENDER UINT32_C(0x40000000)
 #define IRQ_IS_SOFT UINT32_C(0x80000000)
 
 typedef enum { EVENT_KERNEL, EVENT_PROBE, EVENT_USER } EventClass;

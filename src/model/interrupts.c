@@ -69,8 +69,5 @@ uint32_t interrupt_as_waker(Model *model, const Core *core)
         return WAKER_IS_NAME | name_printf(model, "IRQ %u %s", interrupt->number, name);
     if (interrupt->number != (IRQ_IS_SOFT | SOFTIRQ_NET_RX) || !core->loopback_sender)
         return WAKER_IS_NAME | name_printf(model, "softirq %s", name);
-    const char *sender = catalog_thread_name(catalog, core->loopback_sender, TIME_MAX);
-    return WAKER_IS_NAME |
-           name_printf(model, "softirq %s, sent by %s (%d)", name, sender ? sender : "?",
-                       catalog_thread(catalog, core->loopback_sender)->tid);
+    return WAKER_IS_SENDER | core->loopback_sender;
 }

@@ -141,6 +141,12 @@ static void take_news(Model *model, Feed *feed, const Event *event)
     case RECORD_GAP_BEGIN:
         feed_begin_gap(model, feed);
         break;
+    case RECORD_PAUSE:
+        machine_pause(model, feed->machine, record->pause.since);
+        break;
+    case RECORD_RESUME:
+        machine_resume(model, feed->machine);
+        break;
     case RECORD_GAP_END:
         feed_end_gap(model, feed, record->gap.events, record->gap.packets);
         break;

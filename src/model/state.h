@@ -136,7 +136,7 @@ typedef struct {
     Machine *machine;
     Core *core;
     Features features;
-    bool open, blind, ended_busy;
+    bool open, blind, paused, ended_busy;
     Time blind_since;
 
     struct {
@@ -273,6 +273,8 @@ void feed_begin(Model *model, Feed *feed);
 void feed_end(Model *model, Feed *feed);
 void feed_begin_gap(Model *model, Feed *feed);
 void feed_end_gap(Model *model, Feed *feed, int64_t events, int64_t packets);
+void machine_pause(Model *model, const Machine *machine, Time since);
+void machine_resume(Model *model, const Machine *machine);
 void feed_peek(Model *model, const Feed *feed, Time until, FactSink sink);
 void task_stamp(Task *task); /* we know all that it has done so far */
 void task_check_sight(Model *model,

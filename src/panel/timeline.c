@@ -267,6 +267,8 @@ static LaneMoment thread_moment(const Builder *builder, Series series, Time time
     moment.target = catalog_text(catalog, catalog_target(catalog, target)->path);
     if (series.c & WAKER_IS_NAME)
         moment.interrupt = catalog_text(catalog, series.c & ~WAKER_IS_NAME);
+    else if (series.c & WAKER_IS_SENDER)
+        moment.interrupt = "softirq NET_RX";
     else
         moment.other = actor_of(catalog, series.c, time);
     return moment;

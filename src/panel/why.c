@@ -26,19 +26,15 @@ typedef struct {
     uint32_t by; /* as a waker */
 } Cause;
 
-/* The name of a loopback packet's softirq ends in its sender's id, so that it can be followed. */
-static Subject sender_in(const Filling *filling, uint32_t host, const char *waker)
+/* The softirq is the waker, and the packet's sender is whom to follow. */
+static void describe_sender(Filling *filling, Row *row, uint32_t id)
 {
-    const Catalog *catalog = filling->catalog;
-    const char *id = waker && strstr(waker, ", sent by ") ? strrchr(waker, '(') : NULL;
-    int64_t tid = id ? g_ascii_strtoll(id + 1, NULL, 10) : 0;
-    for (guint sender = catalog->threads->len - 1; tid > 0 && sender; sender--) {
-        const Thread *thread = catalog_thread(catalog, sender);
-        if (thread->tid == tid && thread->host == host && !thread->alias &&
-            range_overlap(filling->range, thread->birth, thread->death))
-            return (Subject){GROUP_THREAD, host, sender};
-    }
-    return (Subject){0};
+    const Thread *sender = catalog_thread(filling->catalog, id);
+    const char *name = catalog_thread_name(filling->catalog, id, filling->range.to);
+    g_autofree char *text =
+        g_strdup_printf("softirq NET_RX, sent by %s (%d)", name ? name : "?", sender->tid);
+    CELL(filling, row, BY).text = filling_keep(filling, text);
+    row->link = (Subject){GROUP_THREAD, sender->host, id};
 }
 
 static void describe_other(Filling *filling, Row *row, uint32_t by)
@@ -46,7 +42,8 @@ static void describe_other(Filling *filling, Row *row, uint32_t by)
     const Catalog *catalog = filling->catalog;
     if (by & WAKER_IS_NAME) {
         CELL(filling, row, BY).text = filling_text(filling, by & ~WAKER_IS_NAME);
-        row->link = sender_in(filling, row->subject.host, CELL(filling, row, BY).text);
+    } else if (by & WAKER_IS_SENDER) {
+        describe_sender(filling, row, by & ~WAKER_IS_SENDER);
     } else if (filling_is_idle(filling, by)) {
         CELL(filling, row, BY).text = "idle CPU";
         CELL(filling, row, BY_TID).number = 0;
@@ -62,7 +59,7 @@ static Row *charge(Filling *filling, uint32_t thread, State state, Cause cause, 
 {
     const Catalog *catalog = filling->catalog;
     bool by_idle = false; /* the idle threads of all CPUs share a row */
-    if (!(cause.by & WAKER_IS_NAME)) {
+    if (!(cause.by & (WAKER_IS_NAME | WAKER_IS_SENDER))) {
         cause.by = catalog_real_thread(catalog, cause.by);
         cause.by = catalog_thread(catalog, cause.by)->flags & THREAD_NOBODY ? 0 : cause.by;
         by_idle = filling_is_idle(filling, cause.by);

@@ -42,6 +42,7 @@ static const EventRule kernel_events[] = {
     {"lttng_statedump_file_descriptor", RECORD_DUMP_DESCRIPTOR, HAS_DESCRIPTOR_DUMP,
      "fd flags pid file_table_address", "filename"},
     {"lttng_statedump_block_device", RECORD_DUMP_DEVICE, 0, "dev", "diskname"},
+    {"lttng_statedump_start", RECORD_DUMP_BEGIN, 0, "", 0},
     {"lttng_statedump_end", RECORD_DUMP_END, 0, "", 0},
     {"block_rq_insert", RECORD_DISK_INSERT, 0, REQUEST, 0},
     {"block_rq_issue", RECORD_DISK_ISSUE, HAS_DISK, REQUEST, 0},

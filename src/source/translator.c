@@ -2,10 +2,11 @@
 
 #include "source/recipe.h"
 
-enum { RECENT_RECIPES = 2048, DOUBTFUL_EVENTS = 8, MAX_CPUS = 1 << 16 };
+enum { RECENT_RECIPES = 2048, DOUBTFUL_EVENTS = 8, EVENTS_BEFORE_A_DUMP = 64, MAX_CPUS = 1 << 16 };
 
 /* Some tracers close a packet a little before its last event. */
 #define PACKET_END_SLACK SECOND
+#define SHORTEST_PAUSE (5 * MILLISECOND)
 
 struct Translator {
     Worker *worker;
@@ -42,6 +43,14 @@ typedef struct {
      */
     uint64_t ticks[DOUBTFUL_EVENTS + 1];
     uint64_t tick_count;
+
+    /*
+     * Packets do not say that tracing was stopped between them. But starting again dumps the state,
+     * from a thread that no switch has put on the CPU. Until a switch comes, these two ticks at
+     * the ends of a hole between packets may become a pause.
+     */
+    uint64_t hole;
+    unsigned hole_events; /* how many more events may tell; 0 when there is no such hole */
 } Feed;
 
 struct Track {
@@ -51,7 +60,7 @@ struct Track {
     Outbox outbox;
     GHashTable *feeds; /* by stream */
     Feed *recent;
-    unsigned lossy_feeds;
+    unsigned undecided_feeds; /* those with ticks that may become something else */
 };
 
 Translator *translator_new(Worker *worker)
@@ -175,6 +184,42 @@ static uint64_t oldest_tick(const Feed *feed)
     return feed->ticks[feed->tick_count > room ? feed->tick_count % room : 0];
 }
 
+static Record *held_record(Track *track, uint64_t place)
+{
+    return (Record *)(track->outbox.bytes + (place - track->outbox.sent));
+}
+
+static void note_hole(Track *track, Feed *feed, Time end)
+{
+    feed->hole = track->outbox.sent + track->outbox.length;
+    feed->hole_events = EVENTS_BEFORE_A_DUMP;
+    track->undecided_feeds++;
+    add(track, feed, RECORD_TICK, feed->previous_end, 1)->pause.since = feed->previous_end;
+    add(track, feed, RECORD_TICK, end, 0);
+}
+
+static void settle_hole(Track *track, Feed *feed, bool paused)
+{
+    if (!feed->hole_events)
+        return;
+    if (paused) {
+        Record *pause = held_record(track, feed->hole);
+        pause->kind = RECORD_PAUSE;
+        held_record(track, feed->hole + pause->size)->kind = RECORD_RESUME;
+    }
+    feed->hole_events = 0;
+    track->undecided_feeds--;
+}
+
+static void weigh_hole(Track *track, Feed *feed, RecordKind kind)
+{
+    if (kind == RECORD_DUMP_BEGIN || kind == RECORD_SWITCH || kind == RECORD_CALL_ENTRY ||
+        feed->hole_events == 1)
+        settle_hole(track, feed, kind == RECORD_DUMP_BEGIN);
+    else
+        feed->hole_events--;
+}
+
 static void end_gap(Track *track, Feed *feed, Time time, int64_t events, int64_t packets)
 {
     Record *record = add(track, feed, RECORD_GAP_END, time, 2);
@@ -182,16 +227,16 @@ static void end_gap(Track *track, Feed *feed, Time time, int64_t events, int64_t
     record->gap.packets = packets;
 }
 
-static void settle_loss(Track *track, Feed *feed, Time time)
+static void settle_packet(Track *track, Feed *feed, Time time)
 {
+    settle_hole(track, feed, false);
     if (!feed->lossy)
         return;
-    ((Record *)(track->outbox.bytes + oldest_tick(feed) - track->outbox.sent))->kind =
-        RECORD_GAP_BEGIN;
+    held_record(track, oldest_tick(feed))->kind = RECORD_GAP_BEGIN;
     end_gap(track, feed, time, MAX(feed->lost_events, 0), 0);
     feed->lost_events = 0;
     feed->lossy = false;
-    track->lossy_feeds--;
+    track->undecided_feeds--;
 }
 
 static void begin_excerpt(Track *track, Feed *feed)
@@ -229,6 +274,9 @@ static void begin_packet(Track *track, const bt_message *message)
         (feed->lost_packets || (feed->lost_events && feed->previous_end < time))) {
         add(track, feed, RECORD_GAP_BEGIN, MIN(feed->previous_end, time), 0);
         end_gap(track, feed, time, 0, MAX(feed->lost_packets, 0));
+    } else if (feed->previous_end && time - feed->previous_end >= SHORTEST_PAUSE &&
+               feed->features & HAS_SWITCHES) {
+        note_hole(track, feed, time);
     }
     feed->lost_packets = 0;
     if (first)
@@ -236,7 +284,7 @@ static void begin_packet(Track *track, const bt_message *message)
     if (feed->lost_events) {
         feed->lossy = true;
         feed->tick_count = 0;
-        track->lossy_feeds++;
+        track->undecided_feeds++;
         add_tick(track, feed, time);
     }
 }
@@ -250,7 +298,7 @@ static PullStatus end_packet(Track *track, const bt_message *message)
                     : TIME_MAX;
     feed->previous_end =
         time == TIME_MAX ? track->outbox.reached : MAX(time, track->outbox.reached);
-    settle_loss(track, feed, feed->previous_end);
+    settle_packet(track, feed, feed->previous_end);
     return ++track->packets == track->excerpt.packets ? PULL_ENOUGH : PULL_MORE;
 }
 
@@ -337,6 +385,8 @@ static PullStatus take_event(Track *track, const bt_message *message)
     }
     recipe_apply(recipe, translator->worker, origin, event, time, feed->number, &track->outbox,
                  translator->fields);
+    if (G_UNLIKELY(feed->hole_events))
+        weigh_hole(track, feed, recipe->rule.kind);
     if (G_UNLIKELY(feed->lossy))
         add_tick(track, feed, time);
     return PULL_MORE;
@@ -353,7 +403,7 @@ static int64_t count_or_unknown(bt_property_availability availability, const uin
 static void end_feed(Track *track, Feed *feed, bool broken)
 {
     Time time = MAX(feed->previous_end, track->outbox.reached);
-    settle_loss(track, feed, time);
+    settle_packet(track, feed, time);
     if (feed->described && (broken || track->excerpt.last || !track->excerpt.lane))
         add(track, feed, broken ? RECORD_GAP_BEGIN : RECORD_STREAM_END, time, 0);
 }
@@ -440,9 +490,11 @@ size_t track_settled(const Track *track)
     GHashTableIter feeds;
     g_hash_table_iter_init(&feeds, track->feeds);
     for (Feed *feed;
-         track->lossy_feeds && g_hash_table_iter_next(&feeds, NULL, (gpointer *)&feed);) {
+         track->undecided_feeds && g_hash_table_iter_next(&feeds, NULL, (gpointer *)&feed);) {
         if (feed->lossy)
             settled = MIN(settled, oldest_tick(feed) - track->outbox.sent);
+        if (feed->hole_events)
+            settled = MIN(settled, feed->hole - track->outbox.sent);
     }
     return settled;
 }
