@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/units.h"
+#include "session/perf.h"
 #include "session/ust.h"
 
 #include <lttng/lttng.h>
@@ -81,8 +82,11 @@ static bool add_counters(Handle *handle, const RecordOptions *options, GError **
         char *name = context.u.perf_counter.name;
         g_snprintf(name, sizeof context.u.perf_counter.name, "perf_cpu_%s", counter->name);
         g_strdelimit(name, "-", '_');
-        if (lttng_add_context(handle, &context, NULL, CHANNEL) < 0 && options->counters)
-            return fail(error, "this machine has no perf counter '%s'", counter->name);
+        bool added =
+            perf_counter_exists(counter) && lttng_add_context(handle, &context, NULL, CHANNEL) >= 0;
+        if (!added && options->counters)
+            return fail(error, "this machine has no perf counter '%s'%s", counter->name,
+                        geteuid() ? ", or only root may look for it" : "");
     }
     return true;
 }
