@@ -12,10 +12,12 @@ class Simulation:
     `lives` has each thread's birth and death. No id is used twice.
     """
 
-    def __init__(self, seed, steps=3000):
+    def __init__(self, seed, steps=3000, lossy=False):
         self.rng = rng = random.Random(seed)
         self.cpus = rng.randint(1, 6)
-        self.kernel = Kernel(cpus=self.cpus, contexts=(*rng.choice([(), IDS]), "perf_cpu_cycles"),
+        ids = rng.choice([(), IDS])
+        self.threaded = ids or not lossy  # nothing else would tell whose a thread is, once its fork is lost
+        self.kernel = Kernel(cpus=self.cpus, contexts=(*ids, "perf_cpu_cycles"),
                              big_endian=rng.random() < 0.3, packet_size=rng.choice([512, 4096, 65536]))
         self.facts, self.lives = [], {}
         self.since = {}  # for each thread that runs or is queued: when it began to
@@ -29,6 +31,8 @@ class Simulation:
             self.switch(cpu)
         for _ in range(steps):
             self.step()
+            if lossy and rng.random() < 0.005:
+                self.lose_events(rng.randrange(self.cpus))
         self.finish()
 
     def note(self, key, task, amount):
@@ -64,7 +68,7 @@ class Simulation:
         else:
             kernel.switch(cpu, successor, state if prev is not IDLE else 0)
 
-    def step(self):
+    def step(self, may_rotate=True):
         rng, kernel = self.rng, self.kernel
         kernel.after(rng.randrange(1, 10**rng.randrange(1, 8)))
         cpu = rng.randrange(self.cpus)
@@ -75,8 +79,14 @@ class Simulation:
             self.return_from_read(task)
         else:
             actions = {self.write: 30, self.read: 12, self.open: 8, self.wake: 25, self.preempt: 12,
-                       self.spawn: 2, self.die: 2, self.rotate: 0.1}
+                       self.spawn: 2, self.die: 2, self.rotate: 0.1 * may_rotate}
             rng.choices(list(actions), list(actions.values()))[0](cpu, task)
+
+    def lose_events(self, cpu):
+        with self.kernel.full_buffers(cpu):
+            for _ in range(self.rng.randrange(1, 60)):
+                self.step(may_rotate=False)
+            self.kernel.after(1)
 
     def descriptor(self, task):
         return self.rng.choice(list(self.files[task.pid].items()))
@@ -116,7 +126,7 @@ class Simulation:
 
     def spawn(self, cpu, task):
         tid = 100 + len(self.lives)
-        child = Task(tid, task.procname, pid=self.rng.choice([tid, task.pid]))
+        child = Task(tid, task.procname, pid=self.rng.choice([tid, task.pid]) if self.threaded else tid)
         self.files.setdefault(child.pid, dict(self.files[task.pid]))
         self.lives[tid] = [self.kernel.now, None]
         self.kernel.clone(task, child).wake(task, child, cpu, ["sched_wakeup_new"])

@@ -5,7 +5,8 @@ import random
 
 import pytest
 
-from harness import between, figures
+from harness import between
+from mutation import seeds
 from simulation import Simulation
 
 # The long one fills many blocks of the history, and many pieces of each stream.
@@ -43,18 +44,46 @@ def trace(request, lttngtop, simulated, recording):
     return lttngtop.on(simulated(request.param)[1] if request.param in SIMULATIONS else recording(request.param))
 
 
+def accounts(trace, *options):
+    """The same figures as Simulation.accounts()."""
+    report = trace.report("cputop,perftop,sched,files", "--threads", *options)
+    seen = collections.Counter()
+    for panel, key in (("cputop", "cpu_ns"), ("cputop", "switches"), ("sched", "wait_ns")):
+        for row in report[panel]:
+            seen[key, row["tid"]] += row[key]
+    for row in report["perftop"]:
+        seen["cycles", row["tid"]] += row["counters"]["cycles"]
+    for row in report["files"]:
+        seen.update({((key, row["path"]), row["tid"]): row[key] for key in ("read_bytes", "write_bytes")})
+    return dict(+seen)
+
+
 def test_any_range_agrees_with_the_machines_own_accounts(simulation):
     machine, trace, ranges = simulation
     for span in ranges:
-        report = trace.report("cputop,perftop,sched,files", "--threads", *between(*span))
-        seen = collections.Counter()
-        for panel, key in (("cputop", "cpu_ns"), ("cputop", "switches"), ("sched", "wait_ns")):
-            seen.update({(key, tid): value for tid, value in figures(report[panel], "tid", key).items()})
-        for row in report["perftop"]:
-            seen["cycles", row["tid"]] += row["counters"]["cycles"]
-        for row in report["files"]:
-            seen.update({((key, row["path"]), row["tid"]): row[key] for key in ("read_bytes", "write_bytes")})
-        assert dict(+seen) == machine.accounts(*span), span
+        assert accounts(trace, *between(*span)) == machine.accounts(*span), span
+
+
+def without_doubts(figures):
+    """Bytes under a label such as "/a (unconfirmed)" count only toward their thread's total."""
+    sure = collections.Counter()
+    for (key, tid), value in figures.items():
+        if isinstance(key, tuple) and tid:
+            sure[key[0], tid] += value
+        if tid and not key[1].endswith(")"):
+            sure[key, tid] += value
+    return sure
+
+
+@pytest.mark.parametrize("seed", seeds(12))
+def test_with_events_lost_every_figure_is_a_lower_bound(traced, seed):
+    machine = Simulation(seed, lossy=True)
+    trace, real = traced(machine.kernel), machine.accounts(0, machine.end + 1)
+    seen, real = without_doubts(accounts(trace)), without_doubts(real)
+    assert len(seen) > len(real) / 10
+    assert seen - real == {}
+    summary = trace.report("events")["trace"]
+    assert (summary["events"], summary["lost_events"]) == (machine.kernel.events, machine.kernel.lost)
 
 
 def test_why_adds_up_to_each_lifetime(simulation):

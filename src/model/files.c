@@ -127,13 +127,26 @@ static void alias(Model *model, uint32_t stand_in, uint32_t target)
         entry->alias = target;
 }
 
+/* Events were lost since it was opened, and the number may be another file's by now. */
+static uint32_t unconfirmed(Model *model, uint32_t id)
+{
+    static const char mark[] = " (unconfirmed)";
+    Target target = *catalog_target(model->catalog, catalog_real_target(model->catalog, id));
+    const char *path = catalog_text(model->catalog, target.path);
+    if (target.stand_in || g_str_has_suffix(path, mark))
+        return id;
+    return target_named(model, name_printf(model, "%s%s", path, mark), target.kind);
+}
+
 /* `from` turns out to have been a view of `into`, and has the later news. */
 static void merge(Model *model, Files *into, const Files *from)
 {
     for (guint fd = 0; fd < from->slots->len; fd++) {
         Slot slot = *slot_at(from, fd);
         uint32_t known = files_peek(into, fd);
-        if (slot.stand_in && known)
+        if (slot.stand_in && known && slot_at(into, fd)->generation != into->generation)
+            alias(model, slot.target, unconfirmed(model, known));
+        else if (slot.stand_in && known)
             alias(model, slot.target, known);
         else if (slot.target || slot.closed)
             put(model, into, fd, slot);
@@ -194,17 +207,6 @@ uint32_t files_peek(const Files *files, int64_t fd)
 {
     const Slot *slot = slot_at(files, fd);
     return slot ? slot->target : 0;
-}
-
-/* Events were lost since it was opened, and the number may be another file's by now. */
-static uint32_t unconfirmed(Model *model, uint32_t id)
-{
-    static const char mark[] = " (unconfirmed)";
-    Target target = *catalog_target(model->catalog, catalog_real_target(model->catalog, id));
-    const char *path = catalog_text(model->catalog, target.path);
-    if (target.stand_in || g_str_has_suffix(path, mark))
-        return id;
-    return target_named(model, name_printf(model, "%s%s", path, mark), target.kind);
 }
 
 uint32_t files_target(Model *model, Task *task, int64_t fd)
