@@ -168,3 +168,15 @@ def test_info_says_what_a_trace_holds(full):
 def test_info_tells_losses_and_what_is_missing(lttngtop, recording):
     assert "22,425" in lttngtop.run("--info", recording("lossy")).stdout
     assert "lttng enable-event" in lttngtop.run("--info", recording("minimal")).stdout
+
+
+def test_a_baseline_adds_what_changed_and_matches_rows_by_name(traced, tmp_path):
+    def run_of(first_tid, **durations):
+        kernel = Kernel(contexts=IDS)
+        for tid, (name, duration) in enumerate(durations.items(), first_tid):
+            kernel.switch(0, Task(tid, name)).after(duration)
+        return kernel.switch(0, IDLE)
+
+    before = run_of(10, faster=500, gone=70).write(tmp_path / "before")
+    rows = traced(run_of(50, new=9, faster=200)).rows("cputop", "--baseline", before)
+    assert figures(rows, "comm", ("cpu_ns", "cpu_ns_change")) == {"faster": (200, -300), "new": (9, 9), "gone": (0, -70)}

@@ -42,8 +42,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         return 0;
 
     g_free(metadata_identity(text));
-    g_autoptr(GString) names = metadata_rewrite(text, SLIM_NAMES);
-    g_autoptr(GString) unread = metadata_rewrite(text, SLIM_UNREAD);
+    g_string_free(metadata_rewrite(text, SLIM_NAMES), TRUE);
+    g_string_free(metadata_rewrite(text, SLIM_UNREAD), TRUE);
 
     Framing framing;
     framing_init(&framing);
