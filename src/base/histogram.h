@@ -18,11 +18,10 @@ typedef struct {
     int64_t total;
 } Histogram;
 
+/* Of a value that is not negative. */
 static inline uint32_t histogram_bucket(int64_t value)
 {
-    if (value < HISTOGRAM_STEPS)
-        return value < 0 ? 0 : (uint32_t)value;
-    int shift = 59 - __builtin_clzll((uint64_t)value);
+    int shift = 59 - __builtin_clzll((uint64_t)value | HISTOGRAM_STEPS);
     return (uint32_t)(shift * HISTOGRAM_STEPS) + (uint32_t)(value >> shift);
 }
 

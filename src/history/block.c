@@ -63,7 +63,7 @@ static uint8_t *begin_section(Codec *codec, size_t numbers)
 
 static Section end_section(Codec *codec, const uint8_t *end)
 {
-    return store_put(codec->store, codec->bytes->data, end - codec->bytes->data);
+    return store_put(codec->store, codec->bytes->data, end - codec->bytes->data, PACK_REPEATS);
 }
 
 static Section write_totals(Codec *codec, Time first)
@@ -100,24 +100,24 @@ static Section write_histograms(Codec *codec, const Fact *facts, uint32_t count)
     const Total *totals = (const Total *)codec->tally.totals->data;
     Shapes shapes = shapes_in(codec->shapes->data, count);
     guint series_count = codec->tally.totals->len;
-    g_autofree int32_t *ends = g_new(int32_t, series_count + 1);
+    g_autofree uint32_t *ends = g_new0(uint32_t, series_count + 1);
     uint32_t latencies = 0;
     for (guint i = 0; i < series_count; i++) {
         bool latency = fact_is_latency(catalog_series(codec->catalog, totals[i].series).kind);
-        ends[i] = latency ? (int32_t)latencies : -1;
+        ends[i] = latency ? latencies + 1 : 0;
         latencies += latency ? totals[i].count : 0;
     }
     uint16_t *buckets = (uint16_t *)g_array_set_size(codec->buckets, latencies + 1)->data;
     for (uint32_t i = 0; i < count; i++) {
-        int32_t *end = &ends[place_of(shapes, i)];
-        if (*end >= 0)
-            buckets[(*end)++] = histogram_bucket(facts[i].value);
+        uint32_t *end = &ends[place_of(shapes, i)]; /* all that is no latency goes to place 0 */
+        buckets[*end] = histogram_bucket(facts[i].value);
+        *end += *end != 0;
     }
 
     uint8_t *at = begin_section(codec, 4 * latencies);
     uint32_t counts[HISTOGRAM_BUCKETS] = {0};
     for (guint i = 0; i < series_count; i++) {
-        if (ends[i] < 0)
+        if (!ends[i])
             continue;
         uint32_t least = HISTOGRAM_BUCKETS, previous = 0;
         for (int64_t k = ends[i] - totals[i].count; k < ends[i]; k++) {
@@ -200,25 +200,33 @@ static inline uint64_t get_bytes(const uint8_t **cursor, unsigned length)
 
 /*
  * This runs for every fact, and has no branch that depends on one. The shapes repeat, and compress
- * well; the numbers are mostly noise, and are stored as they are.
+ * well; the numbers are mostly noise, and are stored as they are. A value is stored as the bits in
+ * which it differs from its series' last, so that one which repeats takes no room.
  */
 static void write_facts(Codec *codec, Block *block, const Fact *facts)
 {
     uint32_t count = block->count;
-    Shapes shapes = shapes_in(g_byte_array_set_size(codec->shapes, 3 * count + 1)->data, count);
+    Shapes shapes =
+        shapes_in(g_byte_array_set_size(codec->shapes, SHAPE_PLANES * count + 1)->data, count);
     uint8_t *at = begin_section(codec, 2 * count);
+    g_autofree int64_t *latest = g_new0(int64_t, MIN(count, codec->catalog->series.count));
     Time previous = block->first;
     for (uint32_t i = 0; i < count; i++) {
         unsigned step, value;
         uint32_t place = tally_add_fact(&codec->tally, &facts[i]);
-        at = put_bytes(put_bytes(at, facts[i].time - previous, &step), facts[i].value, &value);
+        at = put_bytes(at, facts[i].time - previous, &step);
+        at = put_bytes(at, facts[i].value ^ latest[place], &value);
+        latest[place] = facts[i].value;
         previous = facts[i].time;
         shapes.low[i] = (uint8_t)place;
         shapes.high[i] = (uint8_t)(place >> 8);
         shapes.lengths[i] = (uint8_t)(step << 4 | value);
     }
-    block->numbers = store_put_plain(codec->store, codec->bytes->data, at - codec->bytes->data);
-    block->shapes = store_put(codec->store, codec->shapes->data, 3 * count);
+    block->numbers =
+        store_put(codec->store, codec->bytes->data, at - codec->bytes->data, PACK_NOTHING);
+    for (int i = 0; i < SHAPE_PLANES; i++)
+        block->shapes[i] =
+            store_put(codec->store, codec->shapes->data + i * count, count, PACK_BYTES);
 }
 
 void block_read_facts(Codec *codec, const Block *block, GArray *into)
@@ -226,16 +234,19 @@ void block_read_facts(Codec *codec, const Block *block, GArray *into)
     uint32_t count = block->count;
     g_autoptr(GArray) totals = g_array_new(FALSE, FALSE, sizeof(Total));
     block_read_totals(codec, block, totals);
-    g_byte_array_append(g_byte_array_set_size(codec->shapes, 0),
-                        store_get(codec->store, block->shapes), 3 * count + 1);
+    g_byte_array_set_size(codec->shapes, SHAPE_PLANES * count + 1);
+    for (int i = 0; i < SHAPE_PLANES; i++)
+        memcpy(codec->shapes->data + i * count, store_get(codec->store, block->shapes[i]), count);
     Shapes shapes = shapes_in(codec->shapes->data, count);
     const uint8_t *at = store_get(codec->store, block->numbers);
     Fact *facts = (Fact *)g_array_set_size(into, count)->data;
+    g_autofree int64_t *latest = g_new0(int64_t, block->series_count);
     Time time = block->first;
     for (uint32_t i = 0; i < count; i++) {
         facts[i].time = time += (Time)get_bytes(&at, shapes.lengths[i] >> 4);
-        facts[i].value = (int64_t)get_bytes(&at, shapes.lengths[i] & 0xf);
-        facts[i].series = g_array_index(totals, Total, place_of(shapes, i)).series;
+        uint32_t place = place_of(shapes, i);
+        facts[i].value = latest[place] ^= (int64_t)get_bytes(&at, shapes.lengths[i] & 0xf);
+        facts[i].series = g_array_index(totals, Total, place).series;
     }
 }
 

@@ -4,7 +4,7 @@
 #include "history/store.h"
 #include "history/tally.h"
 
-enum { BLOCK_MAX_FACTS = 1 << 16 };
+enum { BLOCK_MAX_FACTS = 1 << 16, SHAPE_PLANES = 3 };
 
 /* Facts in time order, and strays: those that began long before they were stated. */
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     uint32_t count, stray_count, series_count;
     uint32_t unused;
     uint64_t offset, size; /* of all its sections */
-    Section shapes, numbers, totals, histograms, strays;
+    Section shapes[SHAPE_PLANES], numbers, totals, histograms, strays;
 } Block;
 
 typedef struct {

@@ -60,7 +60,8 @@ void cache_close(Cache *cache)
 
 static Section put_array(Store *store, GArray *array)
 {
-    return store_put(store, array->data, (size_t)array->len * g_array_get_element_size(array));
+    return store_put(store, array->data, (size_t)array->len * g_array_get_element_size(array),
+                     PACK_REPEATS);
 }
 
 static void get_array(Store *store, Section section, GArray *array)
@@ -176,8 +177,9 @@ void cache_keep(Cache *cache, History *history)
     g_autoptr(GString) names = g_string_new(NULL);
     for (Name name = 1; name < names_count(catalog->names); name++)
         g_string_append_c(g_string_append(names, catalog_text(catalog, name)), '\0');
-    contents.names = store_put(store, names->str, names->len);
-    contents.series = store_put(store, catalog->series.keys, catalog->series.count * sizeof(Key));
+    contents.names = store_put(store, names->str, names->len, PACK_REPEATS);
+    contents.series =
+        store_put(store, catalog->series.keys, catalog->series.count * sizeof(Key), PACK_REPEATS);
     GArray *arrays[CATALOG_ARRAYS];
     catalog_list_arrays(catalog, arrays);
     for (int i = 0; i < CATALOG_ARRAYS; i++)
@@ -185,7 +187,8 @@ void cache_keep(Cache *cache, History *history)
     for (int i = 0; i < 2; i++)
         contents.blocks[i] = put_array(store, history->logs[i].blocks);
 
-    if (!store_seal(store, store_put(store, &contents, sizeof contents), cache->label) ||
+    if (!store_seal(store, store_put(store, &contents, sizeof contents, PACK_REPEATS),
+                    cache->label) ||
         g_rename(cache->part, cache->path) != 0)
         g_unlink(cache->part);
     g_clear_pointer(&cache->part, g_free);

@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 #include <xxhash.h>
+#define ZSTD_STATIC_LINKING_ONLY /* for the name of one parameter */
 #include <zstd.h>
 
 enum { PADDING = 64, CHECK_BYTES = 256 * 1024 };
@@ -36,6 +37,8 @@ Store *store_new(int fd)
                      .packed = g_byte_array_new(),
                      .raw = g_byte_array_new()};
     XXH3_64bits_reset(store->checksum);
+    ZSTD_CCtx_setParameter(store->compressor, ZSTD_c_compressionLevel, 1);
+    ZSTD_CCtx_setParameter(store->compressor, ZSTD_c_literalCompressionMode, 1); /* always */
     return store;
 }
 
@@ -67,7 +70,7 @@ static bool append(Store *store, const void *bytes, size_t size)
     return !store->failed;
 }
 
-Section store_put_plain(Store *store, const void *bytes, size_t size)
+static Section put_plain(Store *store, const void *bytes, size_t size)
 {
     Section section = {store->end, size, size};
     if (size && !append(store, bytes, size))
@@ -76,13 +79,16 @@ Section store_put_plain(Store *store, const void *bytes, size_t size)
     return section;
 }
 
-Section store_put(Store *store, const void *bytes, size_t size)
+Section store_put(Store *store, const void *bytes, size_t size, Packing packing)
 {
+    enum { LONG_STRIDE = 1024 };
+    if (packing == PACK_NOTHING || !size)
+        return put_plain(store, bytes, size);
+    ZSTD_CCtx_setParameter(store->compressor, ZSTD_c_targetLength,
+                           packing == PACK_BYTES ? LONG_STRIDE : 0);
     GByteArray *packed = g_byte_array_set_size(store->packed, ZSTD_compressBound(size));
-    size_t length =
-        size ? ZSTD_compressCCtx(store->compressor, packed->data, packed->len, bytes, size, 1) : 0;
-    Section section =
-        store_put_plain(store, length < size ? packed->data : bytes, MIN(length, size));
+    size_t length = ZSTD_compress2(store->compressor, packed->data, packed->len, bytes, size);
+    Section section = put_plain(store, length < size ? packed->data : bytes, MIN(length, size));
     section.raw_size = size;
     return section;
 }

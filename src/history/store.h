@@ -16,8 +16,13 @@ typedef struct Store Store;
 Store *store_new(int fd);
 void store_free(Store *store);
 
-Section store_put(Store *store, const void *bytes, size_t size);
-Section store_put_plain(Store *store, const void *bytes, size_t size); /* not compressed */
+typedef enum {
+    PACK_NOTHING,
+    PACK_BYTES,   /* some values of a byte are commoner than others */
+    PACK_REPEATS, /* and runs of them repeat, which is far slower to find */
+} Packing;
+
+Section store_put(Store *store, const void *bytes, size_t size, Packing packing);
 
 /* The bytes last until the next call, and are followed by some zeros. */
 const uint8_t *store_get(Store *store, Section section);
