@@ -57,7 +57,7 @@ void command_save_view(Ui *ui, int unused G_GNUC_UNUSED)
     static const PromptType prompt = {
         "Save the view as", "keeps the trace's path, the panel, the range, markers and filters",
         NULL, accept_view};
-    if (ui->options->recorder)
+    if (ui->options->recorder && ui->options->recorder->set_tracing)
         ui_warn(ui, "a view needs a trace that stays: record with --save DIR, then open that");
     else
         prompt_open(ui, &prompt, ui->options->view ? ui->options->view : "lttngtop.view");

@@ -56,28 +56,28 @@ typedef struct {
 
 struct View {
     const ViewType *type;
-    unsigned id;
-    char *title; /* safe text */
     const Panel *panel;
-    Task focus;
-    RowKey origin; /* the row that it was opened from, if `from_row` */
-    bool from_row;
+    char *title; /* safe text */
     char *filter;
+    unsigned id;
+    Task focus;
+    RowKey origin;        /* the row that it was opened from, if `from_row` */
     Period period_before; /* what going back restores, if `narrowed` */
-    bool narrowed;
+    bool from_row, narrowed;
 
-    Answer *answer; /* NULL until the first one */
-    Section sections[MAX_TABLES];
     unsigned section_count;
+    Section sections[MAX_TABLES];
+    Answer *answer;    /* NULL until the first one */
     GArray *items;     /* of Item */
     GPtrArray *lines;  /* texts that items point to */
     Match *row_filter; /* while `list` runs */
+
     int cursor, top;
+    int page;             /* the lines that the items had when last drawn */
+    int shift;            /* to the right, in table columns or in steps of text */
+    int search_direction; /* while the engine searches for it */
     RowKey selected;
     bool follows_selected; /* the cursor keeps to its item, once the user has moved it */
-    int page;              /* the lines that the items had when last drawn */
-    int shift;             /* to the right, in table columns or in steps of text */
-    int search_direction;  /* while the engine searches for it */
     bool found;            /* the time cursor is at a match that is not listed yet */
 };
 
