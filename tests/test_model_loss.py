@@ -81,6 +81,19 @@ def test_a_descriptor_replaced_in_a_gap_does_not_keep_its_old_path(traced, kerne
     assert (total(rows, "write_bytes"), total(rows, "write_bytes", path="/a")) == (9, 0)
 
 
+def test_a_thread_in_sight_doubts_what_a_sibling_in_a_gap_may_replace(traced, kernel, me, lose):
+    sibling = Task(11, "sibling", pid=10)
+
+    def meanwhile():
+        kernel.at(150).put(sibling, 3, 1).open(sibling, "/c", 5)
+        kernel.at(200).close(me, 5).open(me, "/d", 5).at(300).put(sibling, 5, 20).at(400)
+
+    lose(kernel.at(60).clone(me, sibling).at(70).switch(1, sibling).at(100), meanwhile)
+    rows = traced(kernel.at(500).mark()).rows("files")
+    assert total(rows, "write_bytes") == 21
+    assert [row["path"] for row in rows if not row["path"].endswith("(unconfirmed)")] == []
+
+
 def test_a_wait_is_not_paired_across_a_gap(traced, kernel, me, lose):
     rival = Task(20, "rival")
     kernel.at(80).switch(0, rival)

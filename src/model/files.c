@@ -71,23 +71,32 @@ static void offer_to_family(Task *task)
 static Files *files_new(Task *task)
 {
     Files *files = task->files = g_new(Files, 1);
-    *files = (Files){.machine = task->machine,
-                     .users = 1,
-                     .epoch = task->machine->blind_since->len,
-                     .slots = g_array_new(FALSE, TRUE, sizeof(Slot))};
+    *files = (Files){
+        .machine = task->machine, .users = 1, .slots = g_array_new(FALSE, TRUE, sizeof(Slot))};
     offer_to_family(task);
+    return files;
+}
+
+/* Another thread may have changed a shared table in a gap, or may be doing so now. */
+static Files *checked(Files *files)
+{
+    const Machine *machine = files->machine;
+    if (G_UNLIKELY(files->epoch != machine->blind_since->len)) {
+        files->epoch = machine->blind_since->len - (machine->blind_feeds > 0);
+        files->generation += files->users > 1;
+    }
     return files;
 }
 
 Files *files_of(Task *task)
 {
     if (G_LIKELY(task->files))
-        return task->files;
+        return checked(task->files);
     if (!task->family->files)
         return files_new(task);
     task->files = task->family->files;
     task->files->users++;
-    return task->files;
+    return checked(task->files);
 }
 
 static void forget_address(Files *files)
@@ -107,7 +116,7 @@ void files_set_address(Files *files, int64_t address)
 void files_release(Model *model, Task *task)
 {
     Files *files = g_steal_pointer(&task->files);
-    if (!files || --files->users)
+    if (!files || --checked(files)->users)
         return;
     count(model, files, -files->open);
     forget_address(files);
@@ -214,10 +223,6 @@ uint32_t files_target(Model *model, Task *task, int64_t fd)
     if (G_UNLIKELY(fd < 0 || fd >= MAX_DESCRIPTORS))
         return target_named(model, name_of(model, "(descriptor unknown)"), TARGET_OTHER);
     Files *files = files_of(task);
-    if (G_UNLIKELY(files->epoch != task->machine->blind_since->len)) {
-        files->epoch = task->machine->blind_since->len;
-        files->generation += files->users > 1; /* another thread may have run in the gap */
-    }
     Slot *slot = slot_at(files, fd);
     if (G_UNLIKELY(!slot || !slot->target)) {
         Target stand_in = {name_printf(model, "fd %d (name unknown)", (int)fd), TARGET_OTHER, 0,
