@@ -24,6 +24,13 @@ include src/session/local.am
 include doc/local.am
 include tests/local.am
 
+# Bash loads a completion by the command's name.
+install-data-hook:
+	cd '$(DESTDIR)$(bashcompletiondir)' && rm -f lttngtoptrace && $(LN_S) lttngtop lttngtoptrace
+
+uninstall-local:
+	rm -f '$(DESTDIR)$(bashcompletiondir)/lttngtoptrace'
+
 installcheck-local:
 	'$(DESTDIR)$(bindir)/lttngtop' --demo --no-cache --report cputop | grep -q spinner
 
