@@ -199,9 +199,12 @@ static void tell_damage(Dump *dump, const Reader *reader)
 static bool read_all(Dump *dump, Inputs *inputs, Reader *reader, Model *model, GError **error)
 {
     ReportWatcher watcher = dump->options->watcher;
+    ReadStatus status = READ_AGAIN;
     for (uint64_t count = 0; !ferror_unlocked(dump->out); count++) {
         Event event;
-        ReadStatus status = reader_next(reader, &event, PATIENCE_MS, error);
+        /* What has come of a live session is written out before any wait for more. */
+        status = reader_next(reader, &event, dump->live && status == READ_EVENT ? 0 : PATIENCE_MS,
+                             error);
         if (status >= READ_END)
             return status == READ_END;
         if (status == READ_EVENT) {
