@@ -1,8 +1,12 @@
 #include "options_parts.h"
 
+#include "base/levels.h"
+
 #include <sys/auxv.h>
 
 enum { MAX_JOBS = 256 };
+
+#define FORMATS "text|csv|json|folded|trace-event"
 
 /* Those with a value are lists where that makes sense; otherwise the last one counts. */
 typedef enum {
@@ -12,6 +16,8 @@ typedef enum {
     OPTION_DEMO,
     OPTION_VIEW,
     OPTION_SOURCE,
+    OPTION_SPAN,
+    OPTION_SYSROOT,
     OPTION_PID,
     OPTION_PROCNAME,
     OPTION_CHILD,
@@ -19,6 +25,7 @@ typedef enum {
     OPTION_HOST,
     OPTION_CONTAINER,
     OPTION_EVENT,
+    OPTION_LOG_LEVEL,
     OPTION_FROM,
     OPTION_TO,
     OPTION_FORMAT,
@@ -56,13 +63,14 @@ static const struct poptOption filter_options[] = {
     VALUE("host", 0, OPTION_HOST, "LIST", "only these hosts"),
     VALUE("container", 0, OPTION_CONTAINER, "LIST", "only these PID namespaces, by inode"),
     VALUE("event", 0, OPTION_EVENT, "LIST", "count or print only these events"),
+    VALUE("log-level", 0, OPTION_LOG_LEVEL, "LEVEL", "only tracepoints at least this severe"),
     VALUE("from", 0, OPTION_FROM, "TIME", "start at 1.5s, 16:40:03.5, or a date and time"),
     VALUE("to", 0, OPTION_TO, "TIME", "stop there"),
     POPT_TABLEEND,
 };
 
 static const struct poptOption output_options[] = {
-    VALUE("format", 0, OPTION_FORMAT, "text|csv|json", "the report's format"),
+    VALUE("format", 0, OPTION_FORMAT, "FORMAT", FORMATS),
     FLAG("threads", 0, OPTION_THREADS, "a row for each thread"),
     VALUE("by", 0, OPTION_BY, "process|thread|name|container", "a row for each of these"),
     VALUE("interval", 0, OPTION_INTERVAL, "DURATION", "a report, or a step on screen, this long"),
@@ -75,6 +83,8 @@ static const struct poptOption output_options[] = {
 };
 
 static const struct poptOption other_options[] = {
+    VALUE("span", 0, OPTION_SPAN, "BEGIN,END[,KEY]", "time from one event to another"),
+    VALUE("sysroot", 0, OPTION_SYSROOT, "DIR", "find the traced binaries under it"),
     FLAG("no-cache", 0, OPTION_NO_CACHE, "neither read nor keep a cache"),
     VALUE("jobs", 'j', OPTION_JOBS, "N", "decode in so many processes"),
     FLAG("verbose", 'v', OPTION_VERBOSE, "let Babeltrace's warnings through"),
@@ -152,6 +162,13 @@ static bool take_filter(Options *options, Option option, const char *value, GErr
         return append_numbers(options, &filter->containers, value, "--container", error);
     case OPTION_EVENT:
         return append_all(options, &filter->events, value, ",", "--event", error);
+    case OPTION_LOG_LEVEL:
+        filter->by_level = true;
+        return (filter->log_level = level_parse(value)) >= 0 ||
+               fail_usage(error,
+                          "--log-level takes 0 to 14, or a name such as err, warning, info or "
+                          "debug, not '%s'",
+                          value);
     default:
         return moment_parse(
             value, option == OPTION_FROM ? &options->report.from : &options->report.to, error);
@@ -166,7 +183,7 @@ static bool take_output(Options *options, Option option, char *value, GError **e
     switch (option) {
     case OPTION_FORMAT:
         options->wants_report = true;
-        report->format = choice = read_choice(value, "text|csv|json", "--format", error);
+        report->format = choice = read_choice(value, FORMATS, "--format", error);
         return choice >= 0;
     case OPTION_THREADS:
         report->grouping = GROUP_THREAD;
@@ -197,6 +214,21 @@ static bool take_output(Options *options, Option option, char *value, GError **e
     }
 }
 
+static bool add_span(Options *options, const char *value, GError **error)
+{
+    char ***spans = &options->analysis.source.spans;
+    g_auto(GStrv) parts = g_strsplit(value, ",", -1);
+    bool sound = g_strv_length(parts) == 2 || g_strv_length(parts) == 3;
+    for (char **part = parts; *part; part++)
+        sound &= *g_strstrip(*part) != '\0';
+    if (!sound)
+        return fail_usage(error, "--span takes two events and perhaps a field, not '%s'", value);
+    g_autofree char *span = g_strjoinv(",", parts);
+    if (!*spans || !g_strv_contains((const char *const *)*spans, span))
+        append(options, spans, span);
+    return true;
+}
+
 static bool take(Options *options, Option option, char *value, GError **error)
 {
     SourceOptions *source = &options->analysis.source;
@@ -217,6 +249,12 @@ static bool take(Options *options, Option option, char *value, GError **error)
     case OPTION_SOURCE:
         append(options, &source->plugins, value);
         return true;
+    case OPTION_SPAN:
+        return add_span(options, value, error);
+    case OPTION_SYSROOT:
+        options->analysis.sysroot = value;
+        return g_file_test(value, G_FILE_TEST_IS_DIR) ||
+               fail_usage(error, "--sysroot takes a folder, and '%s' is none", value);
     case OPTION_NO_CACHE:
         return options->analysis.no_cache = true;
     case OPTION_JOBS:
@@ -249,6 +287,22 @@ static bool check_panels(const Options *options, GError **error)
     return true;
 }
 
+/* Two formats hold one thing each, whatever the panels. */
+static bool check_format(Options *options, GError **error)
+{
+    ReportOptions *report = &options->report;
+    if (report->format == FORMAT_TRACE_EVENT &&
+        (report->panels || report->interval || report->baseline))
+        return fail_usage(error,
+                          "--format trace-event takes no --report, --interval or --baseline");
+    if (report->format != FORMAT_FOLDED)
+        return true;
+    if (!report->panels)
+        append(options, &report->panels, "stacks");
+    return (panel_named(report->panels[0]) == panel_named("stacks") && !report->panels[1]) ||
+           fail_usage(error, "--format folded is for --report stacks");
+}
+
 static bool check(Options *options, GError **error)
 {
     if (options->baseline.source.paths) {
@@ -264,7 +318,7 @@ static bool check(Options *options, GError **error)
         return false;
     if (options->report.format != FORMAT_TEXT && options->mode > MODE_REPORT)
         return fail_usage(error, "--format is for --report");
-    return check_panels(options, error);
+    return check_format(options, error) && check_panels(options, error);
 }
 
 static bool read_arguments(Options *options, poptContext context, char **program, GError **error)

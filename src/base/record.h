@@ -88,9 +88,10 @@ typedef enum {
     RECORD_GAP_END,
     RECORD_PAUSE, /* tracing was stopped: a gap in all kernel streams of the host */
     RECORD_RESUME,
-    RECORD_TICK,    /* nothing happened until now */
-    RECORD_CONTEXT, /* whose the next events are; sent when that changes */
-    RECORD_COUNTER, /* a perf context's value at the next event; the type names the counter */
+    RECORD_TICK,      /* nothing happened until now */
+    RECORD_CONTEXT,   /* whose the next events are; sent when that changes */
+    RECORD_COUNTER,   /* a perf context's value at the next event; the type names the counter */
+    RECORD_SPAN_MARK, /* the last event began or ended the span that the type names */
 
     /* Events. */
     RECORD_OTHER,
@@ -124,6 +125,18 @@ typedef enum {
     RECORD_TIMER_EXIT,
     RECORD_NET_SEND, /* text: the interface */
     RECORD_NET_RECEIVE,
+    RECORD_PROGRAM_DUMP,
+    RECORD_PROGRAM_NAME,
+    RECORD_BINARY,   /* text: its path */
+    RECORD_BUILD_ID, /* text: that, in hexadecimal */
+    RECORD_UNLOAD,
+    RECORD_ALLOCATION,
+    RECORD_RELEASE,
+    RECORD_LOCK_REQUEST,
+    RECORD_LOCK,
+    RECORD_UNLOCK,
+    RECORD_FUNCTION_ENTRY,
+    RECORD_FUNCTION_EXIT,
     RECORD_KINDS
 } RecordKind;
 
@@ -141,6 +154,15 @@ typedef struct {
 typedef enum { LEFT_RUNNABLE, LEFT_BLOCKED, LEFT_DEAD } SwitchState;
 typedef enum { DUMPED_RUNNABLE, DUMPED_BLOCKED, DUMPED_DEAD, DUMPED_UNKNOWN } DumpedState;
 typedef enum { DISK_READ, DISK_WRITE, DISK_OTHER } DiskDirection;
+typedef enum {
+    HEAP_MALLOC,
+    HEAP_CALLOC,
+    HEAP_REALLOC,
+    HEAP_MEMALIGN,
+    HEAP_POSIX_MEMALIGN,
+    HEAP_FREE,
+    HEAP_NO_CALL
+} HeapCall;
 
 /* Flags in records have the values of these, whatever the traced architecture. */
 enum { OPEN_CLOSE_ON_EXEC = 02000000, OPEN_AT_CWD = -100 };
@@ -219,6 +241,21 @@ typedef struct {
         struct {
             int64_t bytes, error;
         } net;
+        struct {
+            int64_t ends, keyed, key;
+        } mark;
+        struct {
+            int64_t base, size, movable, has_build_id;
+        } binary;
+        struct {
+            int64_t address, call, size, count, old_address, error;
+        } heap;
+        struct {
+            int64_t mutex, error;
+        } lock;
+        struct {
+            int64_t address;
+        } function;
     };
 } Record;
 

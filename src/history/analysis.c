@@ -13,6 +13,7 @@ struct Analysis {
     Inputs *inputs;
     Catalog *catalog;
     History *history;
+    Symbols *symbols;
     Cache *cache;     /* or NULL */
     Backlog *backlog; /* when live */
     Reader *reader;   /* a live one is kept to the end, since the backlog has its names */
@@ -31,6 +32,7 @@ Analysis *analysis_open(const AnalysisOptions *options, GError **error)
     *analysis = (Analysis){.options = options,
                            .inputs = inputs,
                            .catalog = catalog_new(),
+                           .symbols = symbols_new(options->sysroot),
                            .cache = options->no_cache ? NULL : cache_open(inputs),
                            .backlog = live ? backlog_new() : NULL};
     if (analysis->cache && (analysis->history = cache_load(analysis->cache, analysis->catalog)))
@@ -54,6 +56,7 @@ void analysis_close(Analysis *analysis)
     g_clear_pointer(&analysis->backlog, backlog_free);
     g_clear_pointer(&analysis->cache, cache_close);
     history_free(analysis->history);
+    symbols_free(analysis->symbols);
     catalog_free(analysis->catalog);
     inputs_close(analysis->inputs);
     g_free(analysis);
@@ -176,6 +179,11 @@ const Catalog *analysis_catalog(const Analysis *analysis)
 const AnalysisOptions *analysis_options(const Analysis *analysis)
 {
     return analysis->options;
+}
+
+Symbols *analysis_symbols(const Analysis *analysis)
+{
+    return analysis->symbols;
 }
 
 History *analysis_history(Analysis *analysis)

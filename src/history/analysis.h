@@ -3,6 +3,7 @@
 
 #include "history/history.h"
 #include "source/reader.h"
+#include "source/symbols.h"
 
 typedef struct {
     SourceOptions source;
@@ -40,6 +41,7 @@ Range analysis_expected_range(const Analysis *analysis);
 
 const Catalog *analysis_catalog(const Analysis *analysis);
 const AnalysisOptions *analysis_options(const Analysis *analysis);
+Symbols *analysis_symbols(const Analysis *analysis);
 
 /* Good until the next step. It includes the slices and waits that are still going on. */
 History *analysis_history(Analysis *analysis);

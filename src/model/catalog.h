@@ -69,11 +69,14 @@ typedef struct {
     Name name;
 } Device;
 
-/* A function, as called from its parent frame. */
+/* A place in a program: a function as called from its parent frame, or a variable. */
 typedef struct {
-    uint64_t address; /* in the binary's own addresses, when the binary is known */
-    uint32_t parent;
+    uint64_t address;
+    uint64_t base;   /* where its binary was loaded, if that is known and position-independent */
+    uint32_t parent; /* an earlier one */
     Name binary, build_id;
+    uint32_t binary_size;
+    uint32_t recursive; /* the function is among its own callers */
     uint32_t unused;
 } Frame;
 

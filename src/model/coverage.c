@@ -81,6 +81,7 @@ void feed_begin_gap(Model *model, Feed *feed)
     feed->blind_since = model->now;
     g_array_set_size(feed->counters, 0);
     feed->counters_moved = false;
+    userland_begin_gap(model, feed);
     if (feed->stream->user)
         return;
     Core *core = feed->core;
@@ -124,6 +125,7 @@ void feed_end_gap(Model *model, Feed *feed, int64_t events, int64_t packets)
     state_loss(model, feed, FACT_LOST_EVENTS, events);
     state_loss(model, feed, FACT_LOST_PACKETS, packets);
     feed->blind = feed->paused = false;
+    userland_end_gap(feed);
     if (feed->stream->user)
         return;
     feed->machine->blind_feeds--;

@@ -19,13 +19,14 @@ typedef enum {
     FACT_LAST_SPAN = FACT_FUNCTION,
 
     /* Latencies: the time is the end and the value the length. They count whole, where they end. */
-    FACT_WAIT,      /* thread: from runnable to running */
-    FACT_CALL,      /* thread, call name, errno or 0 */
-    FACT_DISK,      /* thread, device, DiskDirection, 1 if it failed */
-    FACT_IRQ,       /* none, CPU, name, number, with IRQ_IS_SOFT */
-    FACT_LOCK_WAIT, /* thread, mutex */
-    FACT_LOCK_HOLD, /* thread, mutex */
-    FACT_SPAN,      /* thread, span name */
+    FACT_WAIT,         /* thread: from runnable to running */
+    FACT_CALL,         /* thread, call name, errno or 0 */
+    FACT_DISK,         /* thread, device, DiskDirection, 1 if it failed */
+    FACT_IRQ,          /* none, CPU, name, number, with IRQ_IS_SOFT */
+    FACT_LOCK_WAIT,    /* thread, the mutex's frame, the thread that it last waited for */
+    FACT_LOCK_HOLD,    /* thread, the mutex's frame */
+    FACT_FUNCTION_END, /* thread, frame, 1 if it was seen to return: the whole call */
+    FACT_SPAN,         /* thread, span name */
     FACT_LAST_LATENCY = FACT_SPAN,
 
     /* Instants. The value is 0 where none is given. */
@@ -44,10 +45,14 @@ typedef enum {
     FACT_LOST_EVENTS,   /* none, CPU; how many */
     FACT_LOST_PACKETS,  /* likewise */
     FACT_ODDITY,        /* none, host, Oddity */
-    FACT_ALLOCATION,    /* thread, function name; bytes */
-    FACT_RELEASE,       /* thread, function name, 1 if its block was seen allocated; bytes */
+    FACT_ALLOCATION,    /* thread, HeapCall, 1 if it failed; bytes */
+    FACT_RELEASE,       /* thread, HeapCall, the thread that was seen to allocate it; bytes */
     FACT_HEAP,          /* thread; the bytes that its process now holds */
-    FACT_FUNCTION_CALL, /* thread, frame */
+    FACT_HEAP_UNKNOWN,  /* thread: a gap hides what became of its blocks */
+    FACT_UNFREED,       /* thread, frame: a block allocated then and never freed; bytes */
+    FACT_LOCK,          /* thread, the mutex's frame, 1 if its wait could be timed: acquired */
+    FACT_FUNCTION_CALL, /* thread, frame, 1 if it could be timed */
+    FACT_SPAN_UNENDED,  /* thread, span name */
     FACT_KINDS
 } FactKind;
 
@@ -100,7 +105,8 @@ static inline bool fact_has_value(FactKind kind)
 {
     return !(FACTS(kind) & (FACTS(FACT_EVENT) | FACTS(FACT_SWITCH) | FACTS(FACT_PREEMPTION) |
                             FACTS(FACT_MIGRATION) | FACTS(FACT_CALL_UNENDED) | FACTS(FACT_ODDITY) |
-                            FACTS(FACT_FUNCTION_CALL)));
+                            FACTS(FACT_HEAP_UNKNOWN) | FACTS(FACT_LOCK) |
+                            FACTS(FACT_FUNCTION_CALL) | FACTS(FACT_SPAN_UNENDED)));
 }
 
 static inline bool fact_is_latency(FactKind kind)

@@ -100,6 +100,7 @@ void take_exec(Model *model, Scene *scene)
     task->kernel = false;
     catalog_thread(model->catalog, task->id)->flags &= ~THREAD_KERNEL;
     files_exec(model, task);
+    userland_exec(model, task);
 
     const char *path = record_text(record), *slash = strrchr(path, '/');
     Comm comm = {0};

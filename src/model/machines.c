@@ -100,6 +100,7 @@ void machine_free(Machine *machine)
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(tables[i]);
     g_array_unref(machine->blind_since);
+    g_clear_pointer(&machine->userland, userland_free);
     g_free(machine);
 }
 

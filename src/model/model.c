@@ -32,6 +32,18 @@ static const Handler handlers[RECORD_KINDS] = {
     [RECORD_TIMER_EXIT] = take_timer,
     [RECORD_NET_SEND] = take_net,
     [RECORD_NET_RECEIVE] = take_net,
+    [RECORD_PROGRAM_DUMP] = take_program_dump,
+    [RECORD_PROGRAM_NAME] = take_program_name,
+    [RECORD_BINARY] = take_binary,
+    [RECORD_BUILD_ID] = take_build_id,
+    [RECORD_UNLOAD] = take_unload,
+    [RECORD_ALLOCATION] = take_allocation,
+    [RECORD_RELEASE] = take_release,
+    [RECORD_LOCK_REQUEST] = take_lock_request,
+    [RECORD_LOCK] = take_lock,
+    [RECORD_UNLOCK] = take_unlock,
+    [RECORD_FUNCTION_ENTRY] = take_function_entry,
+    [RECORD_FUNCTION_EXIT] = take_function_exit,
 };
 
 Name name_printf(Model *model, const char *format, ...)
@@ -132,6 +144,9 @@ static void take_news(Model *model, Feed *feed, const Event *event)
     case RECORD_COUNTER:
         counter_note(model, feed, names_of(model, event->type)->name, record);
         break;
+    case RECORD_SPAN_MARK:
+        take_span_mark(model, feed, names_of(model, event->type)->name, record);
+        break;
     case RECORD_STREAM_BEGIN:
         feed_begin(model, feed);
         break;
@@ -223,9 +238,11 @@ const Insight *model_take(Model *model, const Event *event)
 
     if (G_UNLIKELY(record->flags & RECORD_REPEATED)) {
         state_oddity(model, feed->machine, ODD_REPEATED_EVENT);
+        feed->last_thread = 0;
     } else {
         if (handlers[record->kind] && !feed->blind)
             handlers[record->kind](model, &scene);
+        feed->last_thread = model->insight.thread;
         EventClass class = feed->stream->user   ? EVENT_USER
                            : event->type->probe ? EVENT_PROBE
                                                 : EVENT_KERNEL;
@@ -261,6 +278,8 @@ void model_peek(Model *model, bool live, FactSink sink)
             task_peek(model, item, until, sink);
             call_peek(model, item, sink);
         }
+        if (machine->userland)
+            userland_peek(model, machine->userland, until, sink);
     }
     for (guint i = 0; i < model->feeds->len; i++) {
         const Feed *feed = model->feeds->pdata[i];

@@ -24,11 +24,13 @@ static bool has_wakeups(const Machine *machine)
 
 static Sleep sleep_until(const Task *task, Time time)
 {
-    return (Sleep){task->since,
-                   task_known_until(task, time),
-                   task->call.name,
-                   task->call.name ? task->call.target[0] : 0,
-                   {0}};
+    return (Sleep){.from = task->since,
+                   .to = task_known_until(task, time),
+                   .call = task->call.name,
+                   .target = task->mutex       ? task->mutex
+                             : task->call.name ? task->call.target[0]
+                                               : 0,
+                   .holder = task->mutex ? task->mutex_holder : 0};
 }
 
 static void state_runnable(Model *model, const Task *task, Time until, FactSink sink)

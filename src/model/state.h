@@ -5,7 +5,8 @@
 
 typedef struct Machine Machine;
 typedef struct Core Core;
-typedef struct Files Files; /* a table of descriptors */
+typedef struct Userland Userland; /* a host's applications: see userland.h */
+typedef struct Files Files;       /* a table of descriptors */
 
 /* A process. Its tasks, its files and the machine's table count references to it. */
 typedef struct {
@@ -39,6 +40,7 @@ typedef struct {
     Name call;
     uint32_t target;
     Waker waker;
+    uint32_t holder; /* of the mutex that it waited for, who is blamed instead */
 } Sleep;
 
 typedef enum { TASK_UNKNOWN, TASK_RUNNING, TASK_RUNNABLE, TASK_BLOCKED } TaskState;
@@ -68,6 +70,8 @@ typedef struct {
     Waker waker;
     bool has_waker;
     Sleep sleep; /* one that has ended, held until its call tells how; `to` is 0 otherwise */
+
+    uint32_t mutex, mutex_holder; /* the target that it has asked to lock, and a thread */
 
     Call call;
     bool called;      /* it has been seen in one */
@@ -115,6 +119,7 @@ struct Machine {
     GHashTable *tables;   /* Files by kernel address; weak */
     GHashTable *devices, *requests;
     Task *nobody;
+    Userland *userland; /* NULL until it needs one */
     bool dump_has_cpus, dump_ended;
 
     /* While any stream has a gap, a thread that we do not see running could be doing anything. */
@@ -151,7 +156,8 @@ typedef struct {
 
     GArray *counters; /* of CounterValue */
     bool counters_moved;
-    uint32_t turn; /* its core's, after its last event */
+    uint32_t turn;        /* its core's, after its last event */
+    uint32_t last_thread; /* whose that event was; 0 if it did not count */
 } Feed;
 
 typedef struct {
@@ -345,3 +351,23 @@ void take_interrupt_entry(Model *model, Scene *scene);
 void take_interrupt_exit(Model *model, Scene *scene);
 void take_timer(Model *model, Scene *scene);
 uint32_t interrupt_as_waker(Model *model, const Core *core); /* 0 outside any */
+
+/* userland.c, and the files that share userland.h */
+void userland_free(Userland *userland);
+void userland_exec(Model *model, const Task *task);
+void userland_begin_gap(Model *model, const Feed *feed);
+void userland_end_gap(const Feed *feed);
+void userland_peek(Model *model, const Userland *userland, Time until, FactSink sink);
+void take_program_dump(Model *model, Scene *scene);
+void take_program_name(Model *model, Scene *scene);
+void take_binary(Model *model, Scene *scene);
+void take_build_id(Model *model, Scene *scene);
+void take_unload(Model *model, Scene *scene);
+void take_allocation(Model *model, Scene *scene);
+void take_release(Model *model, Scene *scene);
+void take_lock_request(Model *model, Scene *scene);
+void take_lock(Model *model, Scene *scene);
+void take_unlock(Model *model, Scene *scene);
+void take_function_entry(Model *model, Scene *scene);
+void take_function_exit(Model *model, Scene *scene);
+void take_span_mark(Model *model, const Feed *feed, Name name, const Record *record);

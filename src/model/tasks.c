@@ -204,6 +204,23 @@ static Task *task_inside(Model *model, Machine *machine, int64_t vtid, int64_t v
     return task;
 }
 
+/* Stands for all the threads of a process, when the trace tells nothing finer. Its vtid is 0. */
+static Task *task_of_process(Model *model, Machine *machine, int64_t vpid)
+{
+    uint64_t key = inner_key(0, vpid);
+    Task *task = g_hash_table_lookup(machine->inner, &key);
+    if (task)
+        return task;
+    task = task_new(model, machine, -1);
+    task->vtid = 0;
+    task->inner_key = key;
+    thread_of(model, task)->flags = 0;
+    g_hash_table_insert(machine->tasks, task_key(task), task);
+    g_hash_table_insert(machine->inner, &task->inner_key, task);
+    task_learn_pid(model, task, vpid);
+    return task;
+}
+
 static Task *look_up_context(Model *model, Feed *feed)
 {
     Core *core = feed->core;
@@ -224,7 +241,9 @@ static Task *look_up_context(Model *model, Feed *feed)
     if (switches && current && (current->vtid == vtid || current->tid == vtid))
         return current;
     if (!is_id(vtid))
-        return NULL;
+        return feed->stream->user && is_id(feed->context.vpid) && feed->context.vpid > 0
+                   ? task_of_process(model, feed->machine, feed->context.vpid)
+                   : NULL;
     return pid_ns > 0 && pid_ns != ROOT_PID_NS && vtid > 0
                ? task_inside(model, feed->machine, vtid, feed->context.vpid, pid_ns)
                : task_numbered(model, core, vtid);

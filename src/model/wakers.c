@@ -66,7 +66,8 @@ Waker waker_of(Model *model, const Scene *scene, const Task *sleeper)
 void sleep_state(Model *model, const Task *task, const Sleep *sleep, FactSink sink)
 {
     state_span_to(model, sink,
-                  SERIES(FACT_BLOCKED, task->id, sleep->call, sleep->target, sleep->waker.who),
+                  SERIES(FACT_BLOCKED, task->id, sleep->call, sleep->target,
+                         sleep->holder ? sleep->holder : sleep->waker.who),
                   sleep->from, sleep->to);
 }
 

@@ -13,6 +13,13 @@
     X(net)                                                                                         \
     X(events)                                                                                      \
     X(kprobes)                                                                                     \
+    X(tracepoints)                                                                                 \
+    X(malloc)                                                                                      \
+    X(unfreed)                                                                                     \
+    X(locks)                                                                                       \
+    X(functions)                                                                                   \
+    X(stacks)                                                                                      \
+    X(spans)                                                                                       \
     X(why)
 
 #define DECLARE(name) extern const Panel name##_panel;
@@ -31,7 +38,8 @@ const Panel *panel_named(const char *name)
 
 bool panel_is_fed(const Panel *panel, const Catalog *catalog)
 {
-    return (catalog_features(catalog) & panel->needs) == panel->needs;
+    Features features = catalog_features(catalog);
+    return (features & panel->needs) == panel->needs || features & panel->or_else;
 }
 
 static Histogram *histogram_of(uint32_t series, void *filling)

@@ -23,6 +23,7 @@ struct Panel {
     const char *sort; /* a column's key; NULL for the first figure */
 
     Features needs;
+    Features or_else;        /* any of these will do instead */
     const char *record_with; /* the command that would record them */
 
     FactKinds facts;     /* each total of these goes to add() */

@@ -10,9 +10,9 @@ static const Column columns[] = {
      "time in it; the rows add up to the lifetime in the range", 0},
     {"percent", "SHARE%", COLUMN_PERCENT, 0, "its share of that lifetime", 0},
     {"syscall", "CALL", COLUMN_TEXT, COLUMN_IDENTITY, "the system call that it was blocked in", 0},
-    {"target", "ON", COLUMN_PATH, COLUMN_IDENTITY, "that call's file or socket", 0},
+    {"target", "ON", COLUMN_PATH, COLUMN_IDENTITY, "that call's file, socket or mutex", 0},
     {"by", "BY", COLUMN_TEXT, COLUMN_IDENTITY,
-     "who held the CPU, or the thread or interrupt that woke it", 0},
+     "who held the CPU or the mutex, or the thread or interrupt that woke it", 0},
     {"by_tid", "BY TID", COLUMN_ID, 0, "that thread's id; 0 for the idle one", 0},
 };
 
@@ -243,6 +243,7 @@ const Panel why_panel = {
     .flags = PANEL_PER_TASK | PANEL_NEEDS_TASKS,
     COLUMNS(columns),
     .needs = HAS_SWITCHES,
+    .or_else = HAS_LOCKS,
     .record_with = "lttng enable-event -k 'sched_*,irq_*'\nlttng enable-event -k --syscall --all",
     .facts = FACTS(FACT_RUN) | FACTS(FACT_BLOCKED),
     .sparkline = FACTS(FACT_RUN) | FACTS(FACT_BLOCKED),

@@ -3,9 +3,10 @@
 
 void export_page(FILE *out, Format format, const Page *page)
 {
-    (format == FORMAT_JSON  ? export_json
-     : format == FORMAT_CSV ? export_csv
-                            : export_text)(out, page);
+    (format == FORMAT_JSON     ? export_json
+     : format == FORMAT_CSV    ? export_csv
+     : format == FORMAT_FOLDED ? export_folded
+                               : export_text)(out, page);
 }
 
 void export_number(GString *out, const Column *column, int64_t number)

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-typedef enum { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON } Format;
+typedef enum { FORMAT_TEXT, FORMAT_CSV, FORMAT_JSON, FORMAT_FOLDED, FORMAT_TRACE_EVENT } Format;
 
 /* The tables of one range. */
 typedef struct {
@@ -20,4 +20,8 @@ typedef struct {
     bool inner_ids; /* text shows vpid and vtid */
 } Page;
 
+/* In any format but FORMAT_TRACE_EVENT, which is not of tables. */
 void export_page(FILE *out, Format format, const Page *page);
+
+/* The chosen threads' states, calls and spans, cut to the range. */
+void export_trace_events(FILE *file, Analysis *analysis, const Query *query);

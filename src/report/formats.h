@@ -5,6 +5,7 @@
 
 void export_text(FILE *out, const Page *page);
 void export_csv(FILE *out, const Page *page);
+void export_folded(FILE *out, const Page *page);
 void export_json(FILE *out, const Page *page);
 
 static inline guint page_rows(const Page *page, const Table *table)

@@ -143,6 +143,10 @@ static bool write_page(Report *report, Range range, GError **error)
 {
     const ReportOptions *options = report->options;
     Query query = {.range = range, .grouping = options->grouping, .filter = options->filter};
+    if (options->format == FORMAT_TRACE_EVENT) {
+        export_trace_events(report->out, report->analysis, &query);
+        return true;
+    }
     g_autoptr(Summary) summary = summary_new(report->analysis, &query);
     g_autoptr(GPtrArray) tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     if (!report->pages)

@@ -45,9 +45,11 @@ static const char *metadata_of(Crew *crew, const Trace *trace)
 {
     char *text = g_hash_table_lookup(crew->metadata, trace);
     if (!text) {
-        Slimming slimming = !(crew->inputs->plan->shortcuts & SHORTCUT_METADATA)  ? SLIM_NOTHING
-                            : crew->options.fields.to > crew->options.fields.from ? SLIM_NAMES
-                                                                                  : SLIM_UNREAD;
+        Slimming slimming =
+            !(crew->inputs->plan->shortcuts & SHORTCUT_METADATA) ? SLIM_NOTHING
+            : crew->options.fields.to > crew->options.fields.from || crew->inputs->options->spans
+                ? SLIM_NAMES
+                : SLIM_UNREAD;
         text = g_string_free(metadata_rewrite(trace->text, slimming), FALSE);
         g_hash_table_insert(crew->metadata, (gpointer)trace, text);
     }

@@ -36,6 +36,21 @@ static FtraceStep find_step(struct tep_event *event, const char *choices)
     return step;
 }
 
+static void prepare_marks(FtraceRecipe *recipe, Worker *worker)
+{
+    if (!(recipe->marks = span_marks_new(worker, recipe->event->name)))
+        return;
+    recipe->rule.features |= HAS_SPANS;
+    recipe->keys = g_new(struct tep_format_field *, recipe->marks->len);
+    for (guint i = 0; i < recipe->marks->len; i++) {
+        const SpanMark *mark = &g_array_index(recipe->marks, SpanMark, i);
+        struct tep_format_field *key = mark->key ? tep_find_field(recipe->event, mark->key) : NULL;
+        if (mark->key && (!key || (key->flags & TEP_FIELD_IS_ARRAY && !is_text(key))))
+            span_refuse_key(worker, mark, recipe->event->name);
+        recipe->keys[i] = key;
+    }
+}
+
 FtraceRecipe *ftrace_recipe_new(Worker *worker, struct tep_handle *formats, int id)
 {
     struct tep_event *event = tep_find_event(formats, id);
@@ -53,6 +68,7 @@ FtraceRecipe *ftrace_recipe_new(Worker *worker, struct tep_handle *formats, int 
         recipe->tid = tep_find_common_field(event, "common_pid");
         if (tep_find_field(event, "__probe_ip") || tep_find_field(event, "__probe_func"))
             rule->features |= HAS_PROBES;
+        prepare_marks(recipe, worker);
     }
     if (recipe->text && !is_text(recipe->text)) /* a system call's paths are pointers */
         recipe->text = NULL;
@@ -62,6 +78,13 @@ FtraceRecipe *ftrace_recipe_new(Worker *worker, struct tep_handle *formats, int 
                                                     .log_level = -1,
                                                     .probe = rule->features & HAS_PROBES});
     return recipe;
+}
+
+void ftrace_recipe_free(FtraceRecipe *recipe)
+{
+    g_clear_pointer(&recipe->marks, g_array_unref);
+    g_free(recipe->keys);
+    g_free(recipe);
 }
 
 static Bytes part_of(const struct tep_record *raw, int64_t offset, int64_t size)
@@ -201,12 +224,17 @@ void ftrace_apply(const FtraceRecipe *recipe, const Tracer *tracer, struct tep_r
         g_string_truncate(fields, 0);
     if (fields && recipe->event)
         print_fields(fields, recipe->event, raw);
-    if (fields || recipe->text) {
-        char buffer[MAX_TEXT + 1];
+    char buffer[MAX_TEXT + 1];
+    if (fields || recipe->text)
         record = outbox_set_strings(outbox, record, copy_text(recipe->text, raw, buffer),
                                     fields ? fields->str : "");
-    }
     rule_finish(record, tracer);
+    for (guint i = 0; recipe->marks && i < recipe->marks->len; i++) {
+        const struct tep_format_field *key = recipe->keys[i];
+        span_mark_add(&g_array_index(recipe->marks, SpanMark, i), outbox, time, stream,
+                      ftrace_number(key, raw),
+                      key && is_text(key) ? copy_text(key, raw, buffer) : NULL);
+    }
 }
 
 #endif

@@ -3,7 +3,7 @@
 
 #ifdef HAVE_TRACECMD
 
-#include "source/worker.h"
+#include "source/spans.h"
 
 #include <event-parse.h>
 
@@ -20,10 +20,12 @@ typedef struct {
     unsigned step_count, words;
     FtraceStep steps[RECORD_MAX_WORDS];
     struct tep_format_field *text, *tid;
+    GArray *marks;                  /* of SpanMark, or NULL */
+    struct tep_format_field **keys; /* by mark */
 } FtraceRecipe;
 
-/* The caller frees it with g_free(). */
 FtraceRecipe *ftrace_recipe_new(Worker *worker, struct tep_handle *formats, int id);
+void ftrace_recipe_free(FtraceRecipe *recipe);
 
 /* UNKNOWN without a field, or when the event is too short to hold it. */
 int64_t ftrace_number(const struct tep_format_field *field, const struct tep_record *raw);

@@ -1,5 +1,7 @@
 #include "source/origin.h"
 
+#include "source/spans.h"
+
 static const char *env_text(const bt_trace *trace, const char *key, const char *otherwise)
 {
     const bt_value *value = bt_trace_borrow_environment_entry_value_by_name_const(trace, key);
@@ -89,16 +91,28 @@ static void read_contexts(Origin *origin, Worker *worker)
     origin->stream.contexts = g_string_free(names, FALSE);
 }
 
+/* A trace of per-process buffers says whose it is. */
+static void read_process(Origin *origin, const bt_trace *trace)
+{
+    const bt_value *vpid = bt_trace_borrow_environment_entry_value_by_name_const(trace, "vpid");
+    if (origin->stream.user && vpid && bt_value_is_signed_integer(vpid)) {
+        origin->ids[CONTEXT_VPID].constant = bt_value_integer_signed_get(vpid);
+        origin->has_context = true;
+    }
+}
+
 Origin *origin_new(Worker *worker, const bt_stream *stream)
 {
     Origin *origin = g_new0(Origin, 1);
     origin->class = bt_stream_borrow_class_const(stream);
     bt_stream_class_get_ref(origin->class);
+    origin->spans = worker->spans;
     origin->timed = bt_stream_class_borrow_default_clock_class_const(origin->class) != NULL;
     origin->cpu = access_find(
         bt_stream_class_borrow_packet_context_field_class_const(origin->class), "cpu_id");
     read_environment(origin, bt_stream_borrow_trace_const(stream));
     read_contexts(origin, worker);
+    read_process(origin, bt_stream_borrow_trace_const(stream));
     origin_update(origin);
     return origin;
 }
@@ -138,6 +152,8 @@ void origin_update(Origin *origin)
         const char *name = bt_event_class_get_name(class);
         Rule rule = rule_for(name ? name : "", origin->tracer.dialect);
         origin->stream.features |= rule.features;
+        if (name && spans_name_event(origin->spans, name))
+            origin->stream.features |= HAS_SPANS;
         if (rule.kind == RECORD_OTHER && event_class_is_probe(class, origin->tracer.dialect))
             origin->stream.features |= HAS_PROBES;
         /* Of the 64-bit kernels that LTTng knows, only x86's offers this to 32-bit programs. */

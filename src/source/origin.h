@@ -27,6 +27,7 @@ typedef struct {
     Stream stream;                /* all but the CPU; it owns the strings */
     Tracer tracer;
     uint64_t event_classes; /* those that stream.features covers */
+    char **spans;           /* the worker's */
     bool timed;
     Access cpu; /* in the packet's context */
     bool has_context;

@@ -2,6 +2,21 @@
 
 #include <arpa/inet.h>
 
+enum { MAX_BUILD_ID = 64 };
+
+static void prepare_marks(Recipe *recipe, Worker *worker, const char *name)
+{
+    recipe->marks = span_marks_new(worker, name);
+    recipe->keys = recipe->marks ? g_new(Access, recipe->marks->len) : NULL;
+    for (guint i = 0; recipe->marks && i < recipe->marks->len; i++) {
+        const SpanMark *mark = &g_array_index(recipe->marks, SpanMark, i);
+        recipe->keys[i] =
+            access_find(bt_event_class_borrow_payload_field_class_const(recipe->class), mark->key);
+        if (mark->key && !access_exists(recipe->keys[i]))
+            span_refuse_key(worker, mark, name);
+    }
+}
+
 static Recipe *prepare(Worker *worker, const Origin *origin, const bt_event_class *class, Rule rule)
 {
     const bt_field_class *payload = bt_event_class_borrow_payload_field_class_const(class);
@@ -33,6 +48,7 @@ static Recipe *prepare(Worker *worker, const Origin *origin, const bt_event_clas
                                                     .log_level = levelled ? (int)level : -1,
                                                     .probe = rule.kind == RECORD_OTHER &&
                                                              event_class_is_probe(class, dialect)});
+    prepare_marks(recipe, worker, name ? name : "");
     return recipe;
 }
 
@@ -51,6 +67,8 @@ void recipe_free(Recipe *recipe)
     g_clear_pointer(&recipe->by_number, g_hash_table_unref);
     g_clear_pointer(&recipe->payload, field_printer_free);
     g_clear_pointer(&recipe->context, field_printer_free);
+    g_clear_pointer(&recipe->marks, g_array_unref);
+    g_free(recipe->keys);
     bt_event_class_put_ref(recipe->class);
     g_free(recipe);
 }
@@ -106,6 +124,36 @@ static const char *peer_of(const bt_field *payload, char *text, size_t size)
     return text;
 }
 
+static const char *build_id_of(const bt_field *payload, char *text, size_t size)
+{
+    uint8_t bytes[MAX_BUILD_ID];
+    const bt_field *array = member_of_type(payload, "build_id", BT_FIELD_CLASS_TYPE_ARRAY);
+    uint64_t length = array ? bt_field_array_get_length(array) : 0;
+    if (length > sizeof bytes || !read_address(payload, "build_id", length, 1, bytes))
+        length = 0;
+#ifdef HAVE_BABELTRACE_2_1
+    const bt_field *blob = member_of_type(payload, "build_id", BT_FIELD_CLASS_TYPE_BLOB);
+    if (blob && (length = MIN(bt_field_blob_get_length(blob), sizeof bytes)))
+        memcpy(bytes, bt_field_blob_get_data_const(blob), length);
+#endif
+    *text = '\0';
+    for (uint64_t i = 0; i < length; i++)
+        g_snprintf(text + 2 * i, size - 2 * i, "%02x", bytes[i]);
+    return text;
+}
+
+static void add_marks(const Recipe *recipe, const bt_field *payload, Time time, uint32_t stream,
+                      Outbox *outbox)
+{
+    for (guint i = 0; i < recipe->marks->len; i++) {
+        Access key = recipe->keys[i];
+        char buffer[sizeof(Comm) + 1];
+        bool text = key.kind == ACCESS_STRING || key.kind == ACCESS_PAIR;
+        span_mark_add(&g_array_index(recipe->marks, SpanMark, i), outbox, time, stream,
+                      access_number(payload, key), text ? access_text(payload, key, buffer) : NULL);
+    }
+}
+
 static void print_fields(Recipe *recipe, const bt_event *event, GString *out)
 {
     if (!recipe->payload) {
@@ -139,14 +187,18 @@ void recipe_apply(Recipe *recipe, Worker *worker, const Origin *origin, const bt
     }
 
     bool with_fields = range_holds(worker->fields, time);
-    if (with_fields || access_exists(recipe->text) || recipe->rule.peer) {
-        char buffer[INET6_ADDRSTRLEN + 16];
-        const char *text = recipe->rule.peer && payload
-                               ? peer_of(payload, buffer, sizeof buffer)
+    if (with_fields || access_exists(recipe->text) || recipe->rule.peer ||
+        recipe->rule.kind == RECORD_BUILD_ID) {
+        char buffer[2 * MAX_BUILD_ID + 1];
+        const char *text = recipe->rule.peer && payload ? peer_of(payload, buffer, sizeof buffer)
+                           : recipe->rule.kind == RECORD_BUILD_ID && payload
+                               ? build_id_of(payload, buffer, sizeof buffer)
                                : access_text(payload, recipe->text, buffer);
         if (with_fields)
             print_fields(recipe, event, fields);
         record = outbox_set_strings(outbox, record, text, with_fields ? fields->str : "");
     }
     rule_finish(record, &origin->tracer);
+    if (G_UNLIKELY(recipe->marks))
+        add_marks(recipe, payload, time, stream, outbox);
 }

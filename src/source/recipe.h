@@ -3,6 +3,7 @@
 
 #include "source/fields.h"
 #include "source/origin.h"
+#include "source/spans.h"
 
 typedef struct Recipe {
     const bt_event_class *class; /* a reference */
@@ -17,6 +18,8 @@ typedef struct Recipe {
     Access tid, pid, cpu; /* perf has them in the payload */
     Access number;        /* of a numbered call, whose recipes are in by_number */
     GHashTable *by_number;
+    GArray *marks;                   /* of SpanMark, or NULL */
+    Access *keys;                    /* by mark */
     FieldPrinter *payload, *context; /* made on first use */
 } Recipe;
 

@@ -68,6 +68,39 @@ static const EventRule kernel_events[] = {
     {0},
 };
 
+#define LIBC "lttng_ust_libc:"
+#define MUTEX "lttng_ust_pthread:pthread_mutex_"
+#define LOADED "baddr memsz is_pic has_build_id"
+
+/* An allocation's constant is its HeapCall. */
+static const EventRule user_events[] = {
+    {"lttng_ust_statedump:start", RECORD_PROGRAM_DUMP, 0, "", 0},
+    {"lttng_ust_statedump:procname", RECORD_PROGRAM_NAME, 0, "- - $procname", 0},
+    {"lttng_ust_statedump:bin_info", RECORD_BINARY, 0, LOADED, "path"},
+    {"lttng_ust_statedump:build_id", RECORD_BUILD_ID, 0, "baddr", 0},
+    {"lttng_ust_lib:load", RECORD_BINARY, 0, LOADED, "path"},
+    {"lttng_ust_lib:build_id", RECORD_BUILD_ID, 0, "baddr", 0},
+    {"lttng_ust_lib:unload", RECORD_UNLOAD, 0, "baddr", 0},
+    {"lttng_ust_dl:dlopen", RECORD_BINARY, 0, LOADED, "path"},
+    {"lttng_ust_dl:dlmopen", RECORD_BINARY, 0, LOADED, "path"},
+    {"lttng_ust_dl:build_id", RECORD_BUILD_ID, 0, "baddr", 0},
+    {LIBC "malloc", RECORD_ALLOCATION, HAS_MALLOC, "ptr =0 size =1 - -", 0},
+    {LIBC "calloc", RECORD_ALLOCATION, HAS_MALLOC, "ptr =1 size nmemb - -", 0},
+    {LIBC "realloc", RECORD_ALLOCATION, HAS_MALLOC, "ptr =2 size =1 in_ptr -", 0},
+    {LIBC "memalign", RECORD_ALLOCATION, HAS_MALLOC, "ptr =3 size =1 - -", 0},
+    {LIBC "posix_memalign", RECORD_ALLOCATION, HAS_MALLOC, "out_ptr =4 size =1 - result", 0},
+    {LIBC "free", RECORD_RELEASE, HAS_MALLOC, "ptr", 0},
+    {MUTEX "lock_req", RECORD_LOCK_REQUEST, HAS_LOCKS, "mutex", 0},
+    {MUTEX "lock_acq", RECORD_LOCK, HAS_LOCKS, "mutex status", 0},
+    {MUTEX "trylock", RECORD_LOCK, HAS_LOCKS, "mutex status", 0},
+    {MUTEX "unlock", RECORD_UNLOCK, HAS_LOCKS, "mutex status", 0},
+    {"lttng_ust_cyg_profile:func_entry", RECORD_FUNCTION_ENTRY, HAS_FUNCTIONS, "addr", 0},
+    {"lttng_ust_cyg_profile:func_exit", RECORD_FUNCTION_EXIT, 0, "addr", 0},
+    {"lttng_ust_cyg_profile_fast:func_entry", RECORD_FUNCTION_ENTRY, HAS_FUNCTIONS, "addr", 0},
+    {"lttng_ust_cyg_profile_fast:func_exit", RECORD_FUNCTION_EXIT, 0, "-", 0},
+    {0},
+};
+
 static const struct {
     Dialect dialect;
     RecordKind kind;
@@ -113,7 +146,10 @@ Rule rule_for(const char *event, Dialect dialect)
 {
     Rule rule = {.kind = RECORD_OTHER};
     if (dialect == DIALECT_USER) {
-        rule.features = HAS_TRACEPOINTS;
+        g_autofree char *old = g_strconcat("lttng_", event, NULL); /* once it was ust_libc:free */
+        if (!find_event(user_events, event, &rule))
+            find_event(user_events, old, &rule);
+        rule.features |= HAS_TRACEPOINTS;
         return rule;
     }
     if (dialect == DIALECT_FTRACE) {

@@ -227,7 +227,7 @@ bool serve_tracedat(Worker *worker, GVariant *job, GError **error)
     merge_rings(&merge);
     link_send(worker->link, MESSAGE_END, 0, NULL, 0);
     for (int id = 0; id < EVENT_IDS; id++)
-        g_free(merge.recipes[id]);
+        g_clear_pointer(&merge.recipes[id], ftrace_recipe_free);
     g_free(merge.recipes);
     outbox_clear(&merge.outbox);
     return true;
