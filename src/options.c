@@ -70,7 +70,7 @@ static const struct poptOption filter_options[] = {
 };
 
 static const struct poptOption output_options[] = {
-    VALUE("format", 0, OPTION_FORMAT, "FORMAT", FORMATS),
+    VALUE("format", 0, OPTION_FORMAT, FORMATS, "the report's format"),
     FLAG("threads", 0, OPTION_THREADS, "a row for each thread"),
     VALUE("by", 0, OPTION_BY, "process|thread|name|container", "a row for each of these"),
     VALUE("interval", 0, OPTION_INTERVAL, "DURATION", "a report, or a step on screen, this long"),
