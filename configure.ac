@@ -28,6 +28,7 @@ AC_DEFUN([OPTIONAL_LIBRARY], [
       [AS_IF([test "$with_$1" = yes], [AC_MSG_ERROR([$3 not found])])])])
 ])
 OPTIONAL_LIBRARY([tracecmd], [TRACECMD], [libtracecmd >= 1.3 libtraceevent], [read trace.dat files])
+AC_SEARCH_LIBS([dlsym], [dl])
 OPTIONAL_LIBRARY([libdw], [LIBDW], [libdw], [name functions from their binaries])
 
 AC_ARG_WITH([zsh-completion-dir],

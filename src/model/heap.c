@@ -122,8 +122,7 @@ void heap_forget(Model *model, Program *program)
     gpointer thread;
     for (g_hash_table_iter_init(&holders, program->holders);
          g_hash_table_iter_next(&holders, &thread, NULL);)
-        STATE(model, MIN(model->now, model->catalog->end), 0, FACT_HEAP_UNKNOWN,
-              GPOINTER_TO_UINT(thread));
+        STATE(model, model->now, 0, FACT_HEAP_UNKNOWN, GPOINTER_TO_UINT(thread));
     g_hash_table_remove_all(program->holders);
     g_hash_table_remove_all(program->blocks);
 }

@@ -77,8 +77,10 @@ static void append_argument(GString *arguments, const char *key, const char *tex
 static void append_other(const Writer *writer, GString *arguments, uint32_t by)
 {
     const Catalog *catalog = writer->catalog;
-    if (by & WAKER_IS_NAME) {
-        append_argument(arguments, "by", catalog_text(catalog, by & ~WAKER_IS_NAME));
+    if (by & (WAKER_IS_NAME | WAKER_IS_SENDER)) {
+        append_argument(arguments, "by",
+                        by & WAKER_IS_NAME ? catalog_text(catalog, by & ~WAKER_IS_NAME)
+                                           : "softirq NET_RX");
         return;
     }
     int32_t tid = catalog_thread(catalog, catalog_real_thread(catalog, by))->tid;

@@ -34,6 +34,14 @@ def recorded(name: str, *variables: str) -> pathlib.Path:
     return folder / "trace/kernel"
 
 
+def recorded_by_ftrace() -> pathlib.Path:
+    folder = KEPT / "ftrace-storm"
+    if not folder.exists():
+        subprocess.run([TESTS / "lab/guest", "-c", "2", "-m", "2048", TESTS / "lab/scenarios/ftrace-storm.sh", folder],
+                       check=True, stdout=sys.stderr)
+    return folder / "trace.dat"
+
+
 def excerpt(name: str, whole: pathlib.Path, size: int, streams: str = "chan_*") -> pathlib.Path:
     """About the first `size` bytes of a trace, in whole packets."""
     folder = KEPT / name
@@ -168,7 +176,8 @@ class Bench:
             subprocess.run(["tar", "--no-same-owner", "-xf", archive, "-C", self.scratch], check=True)
         for work, trace, peer, target in (
                 ("the 2 MB demo", self.scratch / "full/trace", "babeltrace2 -o dummy", "1x"),
-                ("the lab's `trace.dat`", self.scratch / "ftrace/trace.dat", "trace-cmd report", "2x")):
+                ("the lab's `trace.dat`", self.scratch / "ftrace/trace.dat", "trace-cmd report", "2x"),
+                ("a `trace.dat` of 2.4 million events", recorded_by_ftrace(), "trace-cmd report", "2x")):
             ours, theirs = side_by_side(lambda: self.first_time("--report", "all", trace),
                                         lambda: run(*peer.split(), trace), rounds=15)
             compare(f"`--report all` on {work}, cold", ours, peer, theirs, target)
