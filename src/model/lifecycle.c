@@ -40,6 +40,7 @@ void take_fork(Model *model, Scene *scene)
     thread->flags |= THREAD_FORKED | (parent->kernel ? THREAD_KERNEL : 0);
     child->kernel = parent->kernel;
     child->newborn = true;
+    child->state = TASK_BLOCKED; /* until its parent has finished making it */
     task_stamp(child);
     task_learn_name(model, child, record->fork.comm);
 

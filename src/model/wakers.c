@@ -43,6 +43,9 @@ Waker waker_of(Model *model, const Scene *scene, const Task *sleeper)
     if (interrupt)
         return (Waker){.who = interrupt};
 
+    if (sleeper->newborn && !sleeper->last_core && !task_is_idle(actor))
+        return (Waker){.who = actor->id};
+
     /* A sched_wakeup on the sleeper's own CPU may be the far end of another CPU's request. */
     bool relayed =
         scene->record->kind == RECORD_WAKEUP && scene->record->wakeup.cpu == scene->core->number;
