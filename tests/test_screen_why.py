@@ -1,5 +1,6 @@
 """From a slow moment to its cause: why, latencies, the timeline, events, and the flame graph."""
 import csv
+import json
 import re
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from harness import SOURCE
 from screen import duration, until
 from tracegen import IDLE, IDS, SLEEPING, Kernel, Task
+from ustgen import Application
 
 MS = 1_000_000
 
@@ -115,6 +117,35 @@ def test_a_row_of_the_events_panel_lists_its_events(show, chain):
     screen = show(chain).keys("0")
     screen.expect("irq_handler_entry")
     screen.select("irq_handler_entry").keys("Enter").expect("FIELDS", "ahci", absent="sched_")
+
+
+def test_optional_tabs_come_with_their_events(show, recording):
+    show(recording("full"), size=(200, 24)).expect("Timeline", absent="(?i)malloc")
+    screen = show(recording("with-ust")).keys("BTab", "BTab", "BTab")
+    screen.expect(r"\[Malloc\]", "tmux")
+    screen.keys("Enter").expect(r"\[unfreed by tmux", "4.00 KiB")
+
+
+def test_the_flame_graph(show, tmp_path):
+    main, app = Task(10, "app"), Application()
+    app.enter(0, main, 1).enter(0, main, 2).enter(100, main, 3).leave(300, main, 3)
+    app.leave(500, main, 2).enter(500, main, 3).leave(750, main, 3).leave(1000, main, 1)
+    screen = show(app.write(tmp_path / "app"))
+    screen.expect(r"\[Functions\]", "0x2")
+    screen.keys("Enter").expect(r"^▏0x1\n▏0x2 {36}▏0x3\n▏0x3$", r"500 ns +50.0% +300 ns +││ 0x2")
+    screen.keys("x", "Enter").expect("wrote")
+    assert screen.read("lttngtop-stacks.folded").split("\n") == [
+        "0x1 250", "0x1;0x2 300", "0x1;0x2;0x3 200", "0x1;0x3 250"]
+    screen.select("0x2").keys("Enter").expect(r"\[0x2\]", "^▶0x2\n▏0x3$", absent="0x1")
+
+
+def test_the_timeline_is_exported_for_perfetto(show, chain):
+    screen = show(chain).enter("g", "0.5s..0.7s").keys("T", "x", "Enter")
+    screen.expect("wrote lttngtop-timeline.json")
+    events = json.loads(screen.read("lttngtop-timeline.json"))["traceEvents"]
+    assert {(event["pid"], event["name"], event["dur"]) for event in events
+            if event.get("cat") == "state"} == {
+        (10, "blocked", 200_000), (20, "runnable", 200_000), (30, "running", 200_000)}
 
 
 def test_the_tutorial(show):

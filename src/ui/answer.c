@@ -135,7 +135,9 @@ static void answer_panel(Answer *answer, const Workbench *bench, Query query)
         query.bins = MIN(query.bins, FEW_BINS);
     Table *table = add_table(answer, panel_fill(question->panel, bench->analysis, &query));
     bool pinned = range_length(question->baseline) > 0;
-    if (table->missing || !(pinned || bench->baseline))
+    /* A task of this trace is nobody in the second one. */
+    bool comparable = bench->baseline && query.focus.kind == GROUP_DEFAULT;
+    if (table->missing || !(pinned || comparable))
         return;
     Analysis *other = pinned ? bench->analysis : bench->baseline;
     query.range = pinned ? question->baseline : analysis_range(other);

@@ -20,8 +20,11 @@ void command_export(Ui *ui, int unused G_GNUC_UNUSED)
 {
     static const PromptType prompt = {
         "Export to", "a new file: .csv, .json, or any other name for text", NULL, accept_export};
-    g_autofree char *name = extract_suggest_name(ui_main_view(ui));
-    prompt_open(ui, &prompt, name);
+    static const PromptType timeline = {"Export to", "a new file, in Trace Event JSON", NULL,
+                                        accept_export};
+    const View *view = ui_main_view(ui);
+    g_autofree char *name = extract_suggest_name(view);
+    prompt_open(ui, view->type == &timeline_view ? &timeline : &prompt, name);
 }
 
 static bool accept_view(Ui *ui, const char *text, GError **error)

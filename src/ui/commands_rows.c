@@ -185,6 +185,7 @@ static Filter *filter_for_row(const Ui *ui, const Table *table, const Row *row)
     int64_t id = kind == GROUP_CONTAINER
                      ? row->subject.id
                      : row_number(table, row, kind == GROUP_THREAD ? "tid" : "pid");
+    id = id == UNKNOWN ? row_number(table, row, "tid") : id;
     g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, (gint64)id);
     const char *host = row_text(table, row, "host"), *name = row_text(table, row, "comm");
     if (host && ui->latest->hosts->len > 1)

@@ -99,39 +99,63 @@ static unsigned write_events(const Extract *extract, const Answer *answer, Analy
     return table->rows->len;
 }
 
+/* Gives the number of rows; UNKNOWN for a format that has none. */
+static int64_t write_view(const Extract *extract, Workbench *bench, GError **error)
+{
+    Question question = *extract->question;
+    bool has_tables = question.topic != TOPIC_EVENTS && question.topic != TOPIC_TIMELINE;
+    question.topic = has_tables ? question.topic : TOPIC_NONE;
+    Workbench own = {.analysis = bench->analysis, .baseline = bench->baseline};
+    g_autoptr(Answer) answer = answer_new(&own, &question);
+    workbench_clear(&own);
+    if (has_tables)
+        return write_tables(extract, answer, analysis_catalog(bench->analysis));
+    if (extract->question->topic == TOPIC_EVENTS)
+        return write_events(extract, answer, bench->analysis, error);
+    export_trace_events(extract->file, bench->analysis,
+                        &(Query){.range = answer->range, .filter = answer->filter});
+    return UNKNOWN;
+}
+
 static char *write_extract(Workbench *bench, void *data, GError **error)
 {
     Extract *extract = data;
-    bool events = extract->question->topic == TOPIC_EVENTS;
-    if (events)
-        extract->question->topic = TOPIC_NONE;
-    Workbench own = {.analysis = bench->analysis, .baseline = bench->baseline};
-    g_autoptr(Answer) answer = answer_new(&own, extract->question);
-    workbench_clear(&own);
-    unsigned rows = events ? write_events(extract, answer, bench->analysis, error)
-                           : write_tables(extract, answer, analysis_catalog(bench->analysis));
+    int64_t rows = write_view(extract, bench, error);
     bool failed = ferror(extract->file);
     if ((fclose(extract->file) != 0 || failed) && !*error)
         (void)fail(error, "cannot write %s: %s", extract->path, g_strerror(errno));
-    if (*error) {
+    if (*error || interrupt_pending()) {
         g_unlink(extract->path);
         return NULL;
     }
-    if (events && rows >= MAX_EVENTS)
-        return g_strdup_printf(
-            "wrote only the first %s events to %s; lttngtop -t writes any number",
-            units_count(rows).text, extract->path);
+    if (rows == UNKNOWN)
+        return g_strdup_printf("wrote %s, which Perfetto's viewer opens", extract->path);
+    if (extract->question->topic == TOPIC_EVENTS && rows >= MAX_EVENTS)
+        return g_strdup_printf("wrote only the first %s events to %s; lttngtop -t has no limit",
+                               units_count(rows).text, extract->path);
     return g_strdup_printf("wrote %s row%s to %s", units_count(rows).text, rows == 1 ? "" : "s",
                            extract->path);
+}
+
+static Format format_of(const View *view, const char *path)
+{
+    if (g_str_has_suffix(path, ".folded") && view->type == &flame_view)
+        return FORMAT_FOLDED;
+    if (g_str_has_suffix(path, ".csv"))
+        return FORMAT_CSV;
+    return g_str_has_suffix(path, ".json") ? FORMAT_JSON : FORMAT_TEXT;
 }
 
 char *extract_suggest_name(const View *view)
 {
     const char *subject = ui_tab_name(view);
-    char *name = g_strdup_printf("lttngtop-%s.csv", subject);
+    const char *suffix = view->type == &timeline_view ? "json"
+                         : view->type == &flame_view  ? "folded"
+                                                      : "csv";
+    char *name = g_strdup_printf("lttngtop-%s.%s", subject, suffix);
     for (int number = 2; g_file_test(name, G_FILE_TEST_EXISTS); number++) {
         g_free(name);
-        name = g_strdup_printf("lttngtop-%s-%d.csv", subject, number);
+        name = g_strdup_printf("lttngtop-%s-%d.%s", subject, number, suffix);
     }
     return name;
 }
@@ -165,11 +189,9 @@ bool extract_start(Ui *ui, View *view, const char *path, GError **error)
     Extract *extract = g_new0(Extract, 1);
     extract->file = file;
     extract->path = g_strdup(path);
-    extract->format = g_str_has_suffix(path, ".csv")    ? FORMAT_CSV
-                      : g_str_has_suffix(path, ".json") ? FORMAT_JSON
-                                                        : FORMAT_TEXT;
+    extract->format = format_of(view, path);
     extract->question = question_copy(&question);
-    extract->filter = g_strdup(view->filter);
+    extract->filter = view->type == &flame_view ? NULL : g_strdup(view->filter);
     extract->inner_ids = ui->inner_ids;
     for (unsigned i = 0; i < view->section_count; i++)
         copy_layout(ui, &view->sections[i], extract, i);

@@ -275,7 +275,8 @@ static void draw_overview(Ui *ui, Area area)
         figures[line].x = pens[line].end = MAX(pens[line].end - FIGURES_WIDTH + 1, pens[line].x);
     figures[0].x++;
     figures[1].x++;
-    draw_meters(ui->latest->summary->cpus, pens);
+    if (features & HAS_SWITCHES)
+        draw_meters(ui->latest->summary->cpus, pens);
     draw_figures(ui->latest->summary, figures);
 }
 
@@ -289,19 +290,35 @@ static unsigned first_that_fits(View *const *views, unsigned current, int gap, i
     return first;
 }
 
-static void draw_tabs(Ui *ui, Pen pen)
+static bool is_unfed(const Ui *ui, const View *tab)
 {
-    g_autoptr(GPtrArray) tabs = g_ptr_array_new();
-    unsigned current = 0;
+    return tab->panel && !ui_panel_is_fed(ui, tab->panel);
+}
+
+/* Gives the width that they would like. */
+static int collect_tabs(const Ui *ui, bool unfed_too, GPtrArray *tabs)
+{
     int width = 0;
+    g_ptr_array_set_size(tabs, 0);
     for (unsigned i = 0; i < ui->tabs->len; i++) {
         View *tab = ui->tabs->pdata[i];
-        if (!ui_tab_is_offered(ui, tab))
+        if (tab != ui_view(ui) &&
+            (!ui_tab_is_offered(ui, tab) || (!unfed_too && is_unfed(ui, tab))))
             continue;
-        current = tab == ui_view(ui) ? tabs->len : current;
         width += text_width(tab->title) + 2;
         g_ptr_array_add(tabs, tab);
     }
+    return width;
+}
+
+static void draw_tabs(Ui *ui, Pen pen)
+{
+    g_autoptr(GPtrArray) tabs = g_ptr_array_new();
+    int width = collect_tabs(ui, true, tabs);
+    if (width > pen_room(&pen))
+        width = collect_tabs(ui, false, tabs);
+    unsigned current = 0;
+    g_ptr_array_find(tabs, ui_view(ui), &current);
     /* Tabs that are short of room share the spaces between them. */
     int gap = width > pen_room(&pen) ? 1 : 2;
     unsigned first =
@@ -312,7 +329,7 @@ static void draw_tabs(Ui *ui, Pen pen)
         View *tab = tabs->pdata[i];
         unsigned index = 0;
         g_ptr_array_find(ui->tabs, tab, &index);
-        bool is_current = i == current, unfed = tab->panel && !ui_panel_is_fed(ui, tab->panel);
+        bool is_current = i == current, unfed = is_unfed(ui, tab);
         const char *before = gap == 2 || i != current + 1 ? " " : "";
         const char *after = gap == 2 || is_current ? " " : "";
         if (text_width(tab->title) + gap + (i + 1 < tabs->len) > pen_room(&pen) && !is_current) {

@@ -82,7 +82,8 @@ Task rows_task(const Ui *ui, const View *view G_GNUC_UNUSED, const Item *item)
         return task_named(row->subject, row->process, "container", row->subject.id);
     const char *thread_id = ui->inner_ids ? "vtid" : "tid";
     const char *process_id = ui->inner_ids ? "vpid" : "pid";
-    int64_t id = row_number(table, row, row->subject.kind == GROUP_THREAD ? thread_id : process_id);
+    int64_t id = row->subject.kind == GROUP_THREAD ? UNKNOWN : row_number(table, row, process_id);
+    id = id == UNKNOWN ? row_number(table, row, thread_id) : id;
     return task_named(row->subject, row->process, row_text(table, row, "comm"), id);
 }
 

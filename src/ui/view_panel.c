@@ -37,6 +37,8 @@ static void open_row(Ui *ui, View *view, const Item *item)
         open_events_named(ui, name, task);
     else if (panel->facts & FACTS(FACT_FUNCTION))
         command_flame(ui, 0);
+    else if (panel->facts & FACTS(FACT_HEAP))
+        ui_open(ui, &panel_view, panel_named("unfreed"), "unfreed by", task);
     else if (panel->latencies)
         command_latency(ui, true);
     else if (view->type == &details_view)
