@@ -1,12 +1,10 @@
-#include "source/translator.h"
-
 #include "source/recipe.h"
+#include "source/track.h"
 
-enum { RECENT_RECIPES = 2048, DOUBTFUL_EVENTS = 8, EVENTS_BEFORE_A_DUMP = 64, MAX_CPUS = 1 << 16 };
+enum { RECENT_RECIPES = 2048, MAX_CPUS = 1 << 16 };
 
 /* Some tracers close a packet a little before its last event. */
 #define PACKET_END_SLACK SECOND
-#define SHORTEST_PAUSE (5 * MILLISECOND)
 
 struct Translator {
     Worker *worker;
@@ -14,53 +12,6 @@ struct Translator {
     GHashTable *recipes; /* by event class */
     Recipe *recent[RECENT_RECIPES];
     GString *fields;
-};
-
-/* One of Babeltrace's streams. */
-typedef struct {
-    const bt_stream *stream;
-    Origin *origin;
-    bool described;
-    uint64_t key;
-    uint32_t number; /* for Record.stream */
-    int32_t cpu;
-    Features features;
-    GHashTable *numbers; /* by CPU, where one stream has several */
-
-    int64_t ids[CONTEXT_IDS]; /* as last sent */
-    Comm comm;
-    bool context_sent;
-    int64_t *counters;
-
-    Time previous_end;
-    int64_t lost_events, lost_packets; /* that the next packet tells of */
-    bool lossy;                        /* and this packet did */
-
-    /*
-     * A full buffer drops events while its last packet is still open, and small ones may yet fit
-     * in. So the gap is taken to open before that packet's last few events. These are the places
-     * of the ticks that precede them, one of which will become the gap's beginning.
-     */
-    uint64_t ticks[DOUBTFUL_EVENTS + 1];
-    uint64_t tick_count;
-
-    /*
-     * Packets do not say that tracing was stopped between them. But starting again dumps the state,
-     * from a thread that no switch has put on the CPU. Until a switch comes, these two ticks at
-     * the ends of a hole between packets may become a pause.
-     */
-    uint64_t hole;
-    unsigned hole_events; /* how many more events may tell; 0 when there is no such hole */
-} Feed;
-
-struct Track {
-    Translator *translator;
-    Excerpt excerpt;
-    uint32_t packets;
-    Outbox outbox;
-    GHashTable *feeds; /* by stream */
-    Feed *recent;
-    unsigned undecided_feeds; /* those with ticks that may become something else */
 };
 
 Translator *translator_new(Worker *worker)
@@ -126,11 +77,6 @@ static Feed *feed_of(Track *track, const bt_stream *stream)
     return feed;
 }
 
-static Record *add(Track *track, Feed *feed, RecordKind kind, Time time, unsigned words)
-{
-    return outbox_add(&track->outbox, kind, time, feed->number, 0, words);
-}
-
 static uint32_t describe(Track *track, const Feed *feed, int32_t cpu)
 {
     Stream stream = feed->origin->stream;
@@ -171,74 +117,6 @@ static Time time_of(const bt_clock_snapshot *snapshot)
     return CLAMP(ns, TIME_MIN, TIME_MAX);
 }
 
-static void add_tick(Track *track, Feed *feed, Time time)
-{
-    feed->ticks[feed->tick_count++ % G_N_ELEMENTS(feed->ticks)] =
-        track->outbox.sent + track->outbox.length;
-    add(track, feed, RECORD_TICK, time, 0);
-}
-
-static uint64_t oldest_tick(const Feed *feed)
-{
-    size_t room = G_N_ELEMENTS(feed->ticks);
-    return feed->ticks[feed->tick_count > room ? feed->tick_count % room : 0];
-}
-
-static Record *held_record(Track *track, uint64_t place)
-{
-    return (Record *)(track->outbox.bytes + (place - track->outbox.sent));
-}
-
-static void note_hole(Track *track, Feed *feed, Time end)
-{
-    feed->hole = track->outbox.sent + track->outbox.length;
-    feed->hole_events = EVENTS_BEFORE_A_DUMP;
-    track->undecided_feeds++;
-    add(track, feed, RECORD_TICK, feed->previous_end, 1)->pause.since = feed->previous_end;
-    add(track, feed, RECORD_TICK, end, 0);
-}
-
-static void settle_hole(Track *track, Feed *feed, bool paused)
-{
-    if (!feed->hole_events)
-        return;
-    if (paused) {
-        Record *pause = held_record(track, feed->hole);
-        pause->kind = RECORD_PAUSE;
-        held_record(track, feed->hole + pause->size)->kind = RECORD_RESUME;
-    }
-    feed->hole_events = 0;
-    track->undecided_feeds--;
-}
-
-static void weigh_hole(Track *track, Feed *feed, RecordKind kind)
-{
-    if (kind == RECORD_DUMP_BEGIN || kind == RECORD_SWITCH || kind == RECORD_CALL_ENTRY ||
-        feed->hole_events == 1)
-        settle_hole(track, feed, kind == RECORD_DUMP_BEGIN);
-    else
-        feed->hole_events--;
-}
-
-static void end_gap(Track *track, Feed *feed, Time time, int64_t events, int64_t packets)
-{
-    Record *record = add(track, feed, RECORD_GAP_END, time, 2);
-    record->gap.events = events;
-    record->gap.packets = packets;
-}
-
-static void settle_packet(Track *track, Feed *feed, Time time)
-{
-    settle_hole(track, feed, false);
-    if (!feed->lossy)
-        return;
-    held_record(track, oldest_tick(feed))->kind = RECORD_GAP_BEGIN;
-    end_gap(track, feed, time, MAX(feed->lost_events, 0), 0);
-    feed->lost_events = 0;
-    feed->lossy = false;
-    track->undecided_feeds--;
-}
-
 static void begin_excerpt(Track *track, Feed *feed)
 {
     const Excerpt *excerpt = &track->excerpt;
@@ -248,7 +126,7 @@ static void begin_excerpt(Track *track, Feed *feed)
     if (excerpt->orphans)
         outbox_add(&track->outbox, RECORD_GAP_BEGIN, TIME_MIN, describe(track, feed, -1), 0, 0);
     if (excerpt->late)
-        add(track, feed, RECORD_GAP_BEGIN, TIME_MIN, 0);
+        track_add(track, feed, RECORD_GAP_BEGIN, TIME_MIN, 0);
 }
 
 static void begin_packet(Track *track, const bt_message *message)
@@ -269,24 +147,9 @@ static void begin_packet(Track *track, const bt_message *message)
         return;
     if (first && track->excerpt.lane)
         begin_excerpt(track, feed);
-
-    if (feed->previous_end &&
-        (feed->lost_packets || (feed->lost_events && feed->previous_end < time))) {
-        add(track, feed, RECORD_GAP_BEGIN, MIN(feed->previous_end, time), 0);
-        end_gap(track, feed, time, 0, MAX(feed->lost_packets, 0));
-    } else if (feed->previous_end && time - feed->previous_end >= SHORTEST_PAUSE &&
-               feed->features & HAS_SWITCHES) {
-        note_hole(track, feed, time);
-    }
-    feed->lost_packets = 0;
-    if (first)
-        add(track, feed, RECORD_STREAM_BEGIN, time, 0);
-    if (feed->lost_events) {
-        feed->lossy = true;
-        feed->tick_count = 0;
-        track->undecided_feeds++;
-        add_tick(track, feed, time);
-    }
+    feed->context_sent =
+        false; /* each packet stands alone, so where pieces begin changes nothing */
+    gaps_begin_packet(track, feed, time, first);
 }
 
 static PullStatus end_packet(Track *track, const bt_message *message)
@@ -298,13 +161,13 @@ static PullStatus end_packet(Track *track, const bt_message *message)
                     : TIME_MAX;
     feed->previous_end =
         time == TIME_MAX ? track->outbox.reached : MAX(time, track->outbox.reached);
-    settle_packet(track, feed, feed->previous_end);
+    gaps_end_packet(track, feed, feed->previous_end);
     return ++track->packets == track->excerpt.packets ? PULL_ENOUGH : PULL_MORE;
 }
 
 static void send_context(Track *track, Feed *feed, Time time, const int64_t *ids, Comm comm)
 {
-    Record *record = add(track, feed, RECORD_CONTEXT, time, CONTEXT_IDS + 2);
+    Record *record = track_add(track, feed, RECORD_CONTEXT, time, CONTEXT_IDS + 2);
     memcpy(record->word, ids, sizeof feed->ids);
     memcpy(feed->ids, ids, sizeof feed->ids);
     record->context.comm = feed->comm = comm;
@@ -347,7 +210,7 @@ static void take_perf_context(Track *track, Feed *feed, Time time, const Recipe 
 {
     if (!access_exists(feed->origin->cpu) &&
         choose_cpu(track, feed, access_number(payload, recipe->cpu)))
-        add(track, feed, RECORD_STREAM_BEGIN, time, 0);
+        track_add(track, feed, RECORD_STREAM_BEGIN, time, 0);
     int64_t ids[CONTEXT_IDS] = {access_number(payload, recipe->tid),
                                 access_number(payload, recipe->pid),
                                 UNKNOWN,
@@ -379,16 +242,14 @@ static PullStatus take_event(Track *track, const bt_message *message)
         take_perf_context(track, feed, time, recipe, bt_event_borrow_payload_field_const(event));
     } else {
         if (G_UNLIKELY(!feed->described) && choose_cpu(track, feed, -1))
-            add(track, feed, RECORD_STREAM_BEGIN, time, 0);
+            track_add(track, feed, RECORD_STREAM_BEGIN, time, 0);
         if (origin->has_context || origin->counters->len)
             take_context(track, feed, time, bt_event_borrow_common_context_field_const(event));
     }
     recipe_apply(recipe, translator->worker, origin, event, time, feed->number, &track->outbox,
                  translator->fields);
-    if (G_UNLIKELY(feed->hole_events))
-        weigh_hole(track, feed, recipe->rule.kind);
-    if (G_UNLIKELY(feed->lossy))
-        add_tick(track, feed, time);
+    if (G_UNLIKELY(feed->hole_events || feed->lossy))
+        gaps_after_event(track, feed, recipe->rule.kind, time);
     return PULL_MORE;
 }
 
@@ -403,9 +264,9 @@ static int64_t count_or_unknown(bt_property_availability availability, const uin
 static void end_feed(Track *track, Feed *feed, bool broken)
 {
     Time time = MAX(feed->previous_end, track->outbox.reached);
-    settle_packet(track, feed, time);
+    gaps_end_packet(track, feed, time);
     if (feed->described && (broken || track->excerpt.last || !track->excerpt.lane))
-        add(track, feed, broken ? RECORD_GAP_BEGIN : RECORD_STREAM_END, time, 0);
+        track_add(track, feed, broken ? RECORD_GAP_BEGIN : RECORD_STREAM_END, time, 0);
 }
 
 static void end_stream(Track *track, const bt_stream *stream)
@@ -427,7 +288,7 @@ static void take_inactivity(Track *track, const bt_message *message)
     for (Feed *feed; time > track->outbox.reached && time < TIME_MAX &&
                      g_hash_table_iter_next(&feeds, NULL, (gpointer *)&feed);) {
         if (feed->described)
-            add(track, feed, RECORD_TICK, time, 0);
+            track_add(track, feed, RECORD_TICK, time, 0);
     }
 }
 
@@ -482,21 +343,6 @@ void track_free(Track *track)
 Outbox *track_outbox(Track *track)
 {
     return &track->outbox;
-}
-
-size_t track_settled(const Track *track)
-{
-    size_t settled = track->outbox.length;
-    GHashTableIter feeds;
-    g_hash_table_iter_init(&feeds, track->feeds);
-    for (Feed *feed;
-         track->undecided_feeds && g_hash_table_iter_next(&feeds, NULL, (gpointer *)&feed);) {
-        if (feed->lossy)
-            settled = MIN(settled, oldest_tick(feed) - track->outbox.sent);
-        if (feed->hole_events)
-            settled = MIN(settled, feed->hole - track->outbox.sent);
-    }
-    return settled;
 }
 
 void track_finish(Track *track, bool broken)
