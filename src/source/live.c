@@ -50,6 +50,8 @@ static bool view(Worker *worker, const char *shown, const LiveUrl *route, int64_
     const bt_component_class_source *source = graph_find_source("ctf", "lttng-live", false, error);
     if (!source)
         return false;
+    if (!graph_reads_ctf2())
+        live_make_room();
     g_autofree char *address = live_url_format(route);
     bt_value *parameters = graph_inputs(address);
     bt_value_map_insert_string_entry(parameters, "session-not-found-action", "fail");

@@ -38,3 +38,6 @@ const LiveSession *live_session_named(const GPtrArray *sessions, const LiveUrl *
 
 /* Gives a loopback port whose first viewer reaches the relay, and starts at its oldest packets. */
 int live_rewind(const LiveUrl *url, GError **error);
+
+/* Keeps Babeltrace 2.0 from overrunning an array when the metadata grows. For a worker. */
+void live_make_room(void);
