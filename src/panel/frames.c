@@ -39,6 +39,29 @@ Key frame_function(const Catalog *catalog, uint32_t id)
     return (Key){{(uint32_t)place, place >> 32, frame->build_id ? frame->build_id : frame->binary}};
 }
 
+uint32_t *frames_by_name(Analysis *analysis)
+{
+    const Catalog *catalog = analysis_catalog(analysis);
+    uint32_t *by_frame = g_new0(uint32_t, catalog->frames->len);
+    g_autofree uint32_t *by_function = g_new0(uint32_t, catalog->frames->len);
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) name = g_string_new(NULL);
+    KeySet functions;
+    keyset_init(&functions);
+    for (uint32_t id = 1; id < catalog->frames->len; id++) {
+        uint32_t *first = &by_function[keyset_number(&functions, frame_function(catalog, id))];
+        if (!*first) {
+            frame_append_name(g_string_truncate(name, 0), analysis, id);
+            *first = GPOINTER_TO_UINT(g_hash_table_lookup(by_name, name->str));
+        }
+        if (!*first)
+            g_hash_table_insert(by_name, g_strdup(name->str), GUINT_TO_POINTER(*first = id));
+        by_frame[id] = *first;
+    }
+    keyset_clear(&functions);
+    return by_frame;
+}
+
 /* A frame in one thread. Its caller comes before it. */
 typedef struct {
     uint32_t caller; /* that one's place, plus one */

@@ -17,6 +17,9 @@ const char *frame_name(Filling *filling, uint32_t frame);
 /* In its first three words, what is the same for a function wherever it is called from. */
 Key frame_function(const Catalog *catalog, uint32_t frame);
 
+/* By frame, a number that those of one name share: the first of them. The caller frees it. */
+uint32_t *frames_by_name(Analysis *analysis);
+
 /*
  * Visits each frame that a chosen thread was in during the range, with the time in the function
  * itself, and that with the time in all that it called.

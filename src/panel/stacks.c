@@ -15,7 +15,7 @@ enum { MAX_DEPTH = 256 };
 
 /* The panel's data has one for each frame. */
 typedef struct {
-    uint32_t first; /* the first frame, in any program, with the same path */
+    uint32_t first; /* the first frame, in any program, with the same path of names */
     uint32_t depth;
 } Path;
 
@@ -24,14 +24,13 @@ static void prepare(Filling *filling)
     const Catalog *catalog = filling->catalog;
     Path *paths = filling->data = g_new0(Path, catalog->frames->len);
     g_autofree uint32_t *firsts = g_new0(uint32_t, catalog->frames->len);
+    g_autofree uint32_t *names = frames_by_name(filling->analysis);
     KeySet keys;
     keyset_init(&keys);
     for (uint32_t id = 1; id < catalog->frames->len; id++) {
         Path path = paths[catalog_frame(catalog, id)->parent];
         if (path.depth++ < MAX_DEPTH) {
-            Key key = frame_function(catalog, id);
-            key.word[3] = path.first;
-            uint32_t *first = &firsts[keyset_number(&keys, key)];
+            uint32_t *first = &firsts[keyset_number(&keys, (Key){{path.first, names[id]}})];
             path.first = *first = *first ? *first : id;
         }
         paths[id] = path;

@@ -12,19 +12,9 @@ static const Column columns[] = {
     {"first", "FIRST", COLUMN_MOMENT, 0, "when the first was allocated", 0},
 };
 
-/* The panel's data has, for each frame, the first frame of the same function. */
 static void prepare(Filling *filling)
 {
-    guint count = filling->catalog->frames->len;
-    uint32_t *functions = filling->data = g_new0(uint32_t, count);
-    g_autofree uint32_t *firsts = g_new0(uint32_t, count);
-    KeySet keys;
-    keyset_init(&keys);
-    for (uint32_t id = 1; id < count; id++) {
-        uint32_t *first = &firsts[keyset_number(&keys, frame_function(filling->catalog, id))];
-        functions[id] = *first = *first ? *first : id;
-    }
-    keyset_clear(&keys);
+    filling->data = frames_by_name(filling->analysis);
 }
 
 static void add_block(const Fact *fact, void *data)

@@ -1,4 +1,7 @@
-/* A program whose calls, allocations, lock waits and spans are known. usage: subject LIBRARY */
+/*
+ * A program whose calls, allocations, lock waits and spans are known.
+ * usage: subject LIBRARY PROGRAM, where PROGRAM is another build of it, for its child to run.
+ */
 #include <dlfcn.h>
 #include <malloc.h>
 #include <pthread.h>
@@ -114,7 +117,7 @@ static void spawn(const char *program)
 
 int main(int argc, char **argv)
 {
-    if (argc < 2) {
+    if (argc < 3) {
         after_exec();
         return 0;
     }
@@ -129,6 +132,6 @@ int main(int argc, char **argv)
     trace_begin(NEVER_ENDED);
     trace_fields();
     call_libraries(argv[1]);
-    spawn(argv[0]);
+    spawn(argv[2]);
     return 0;
 }
