@@ -10,20 +10,26 @@ static void core_free(Core *core)
     g_free(core);
 }
 
-Core *core_numbered(Model *model, Machine *machine, int64_t number)
+Core *core_numbered(Model *model, Machine *machine, int32_t number)
 {
-    int32_t key = is_id(number) ? (int32_t)number : -1;
-    Core *core = g_hash_table_lookup(machine->cores, GINT_TO_POINTER(key));
+    Core *core = g_hash_table_lookup(machine->cores, GINT_TO_POINTER(number));
     if (core)
         return core;
     core = g_new(Core, 1);
     *core = (Core){.id = model->catalog->cpus->len,
-                   .number = key,
+                   .number = MAX(number, -1),
                    .machine = machine,
                    .counter_feeds = g_hash_table_new(NULL, NULL)};
-    g_array_append_vals(model->catalog->cpus, &(Cpu){machine->id, key}, 1);
-    g_hash_table_insert(machine->cores, GINT_TO_POINTER(key), core);
+    g_array_append_vals(model->catalog->cpus, &(Cpu){machine->id, core->number}, 1);
+    g_hash_table_insert(machine->cores, GINT_TO_POINTER(number), core);
     return core;
+}
+
+/* A stream that names no CPU is taken for one of its own. Its switches show if it is not. */
+Core *core_of_stream(Model *model, Machine *machine, const Stream *stream)
+{
+    return core_numbered(model, machine,
+                         stream->cpu >= 0 ? stream->cpu : -1 - (int32_t)stream->index);
 }
 
 /* A second machine or boot under one name becomes "name#2". */

@@ -100,7 +100,7 @@ static Feed *add_feed(Model *model, const Stream *stream)
     Feed *feed = model->feeds->pdata[stream->index] = g_new0(Feed, 1);
     feed->stream = stream;
     feed->machine = machine_of(model, stream);
-    feed->core = core_numbered(model, feed->machine, stream->cpu);
+    feed->core = core_of_stream(model, feed->machine, stream);
     feed->counters = g_array_new(FALSE, FALSE, sizeof(CounterValue));
     return feed;
 }

@@ -3,7 +3,7 @@
 
 static bool is_counted(const Core *core)
 {
-    return core->features & HAS_SWITCHES && !core->blind_feeds && core->number >= 0;
+    return core->features & HAS_SWITCHES && !core->blind_feeds;
 }
 
 static void state_slice(Model *model, const Core *core, const Task *task, Time until, FactSink sink)

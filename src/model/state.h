@@ -242,7 +242,8 @@ static inline bool task_is_stand_in(const Task *task)
 /* machines.c */
 Machine *machine_of(Model *model, const Stream *stream);
 void machine_free(Machine *machine);
-Core *core_numbered(Model *model, Machine *machine, int64_t number);
+Core *core_numbered(Model *model, Machine *machine, int32_t number);
+Core *core_of_stream(Model *model, Machine *machine, const Stream *stream);
 void feed_learn_features(Model *model, Feed *feed);
 
 /* tasks.c */

@@ -28,7 +28,7 @@ static void learn_state(Model *model, const Scene *scene, Task *task)
             task_stamp(task);
         }
     } else if (record->dump.state == DUMPED_RUNNABLE && is_id(record->dump.cpu)) {
-        Core *core = core_numbered(model, scene->machine, record->dump.cpu);
+        Core *core = core_numbered(model, scene->machine, (int32_t)record->dump.cpu);
         core->dumped_runners += core->dumped_tid != task->tid;
         core->dumped_tid = task->tid;
     }

@@ -32,14 +32,28 @@ static char *boot_of(const bt_clock_class *clock)
     return g_string_free(text, FALSE);
 }
 
+/* For a trace that has lost its environment on the way, as a converted or generated one may. */
+static bool has_kernel_events(const bt_stream_class *class)
+{
+    for (uint64_t i = 0; i < bt_stream_class_get_event_class_count(class); i++) {
+        const char *name =
+            bt_event_class_get_name(bt_stream_class_borrow_event_class_by_index_const(class, i));
+        if (name && !g_str_has_prefix(name, "sys_") &&
+            rule_for(name, DIALECT_LTTNG).kind != RECORD_OTHER)
+            return true;
+    }
+    return false;
+}
+
 static void read_environment(Origin *origin, const bt_trace *trace)
 {
     const char *name = env_text(trace, HIDDEN_TRACER_NAME, env_text(trace, "tracer_name", ""));
     const char *release = env_text(trace, "kernel_release", env_text(trace, "release", ""));
     int major = env_number(trace, "tracer_major"), minor = env_number(trace, "tracer_minor");
     int patch = env_number(trace, "tracer_patchlevel");
-    bool kernel =
-        strcmp(name, "lttng-modules") == 0 || strcmp(env_text(trace, "domain", ""), "kernel") == 0;
+    const char *domain = env_text(trace, "domain", NULL);
+    bool kernel = strcmp(name, "lttng-modules") == 0 ||
+                  (domain ? strcmp(domain, "kernel") == 0 : has_kernel_events(origin->class));
     bool ftrace = strcmp(name, "perf") == 0 || strcmp(name, "ftrace") == 0;
 
     origin->tracer = (Tracer){
