@@ -226,3 +226,16 @@ def test_the_state_dump_tells_what_exec_closes(moved, me):
 def test_a_path_as_long_as_linux_allows(moved, me):
     path = "/d" * 2047
     assert moved(Kernel(packet_size=16384).switch(0, me).open(me, path, 3).put(me, 3, 1)) == {path: (0, 1)}
+
+
+@pytest.mark.parametrize("closes, path", [(True, "/a"), (False, "/a (unconfirmed)")])
+def test_a_path_is_unconfirmed_where_close_was_left_out(traced, closes, path):
+    """A tracer that is asked for some calls declares those, and the ones for numbers that it does not know."""
+    task = Task(10, "reader")
+    kernel = Kernel().dump(0, {task: {3: "/a"}}).switch(0, task)
+    kernel.only_declaring = True
+    kernel.event(0, "compat_syscall_entry_unknown", id=0, args=[0] * 6)
+    if closes:
+        kernel.close(task, 3)
+    kernel.only_declaring = False
+    assert figures(traced(kernel.get(task, 3, 7)).rows("files"), "path", "read_bytes") == {path: 7}

@@ -27,6 +27,8 @@ typedef enum {
     HAS_FUNCTIONS = 1 << 15,
     HAS_SPANS = 1 << 16,
     HAS_MIGRATIONS = 1 << 17,
+    HAS_CLOSES = 1 << 18,
+    HAS_CALL_LIST = 1 << 19, /* its metadata has each call that was asked for, used or not */
 } Feature;
 
 typedef uint32_t Features;

@@ -136,7 +136,7 @@ static void alias(Model *model, uint32_t stand_in, uint32_t target)
         entry->alias = target;
 }
 
-/* Events were lost since it was opened, and the number may be another file's by now. */
+/* It may have been closed unseen, and the number may be another file's by now. */
 static uint32_t unconfirmed(Model *model, uint32_t id)
 {
     static const char mark[] = " (unconfirmed)";
@@ -235,7 +235,8 @@ uint32_t files_target(Model *model, Task *task, int64_t fd)
         slot->target = unconfirmed(model, slot->target);
         slot->generation = files->generation;
     }
-    return slot->target;
+    bool closes_unseen = (task->machine->features & (HAS_CALL_LIST | HAS_CLOSES)) == HAS_CALL_LIST;
+    return G_UNLIKELY(closes_unseen) ? unconfirmed(model, slot->target) : slot->target;
 }
 
 void files_open(Model *model, Files *files, int64_t fd, uint32_t target, OnExec on_exec)
