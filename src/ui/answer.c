@@ -28,7 +28,6 @@ static void answer_clear(void *data)
     Answer *answer = data;
     for (unsigned i = 0; i < answer->table_count; i++)
         table_free(answer->tables[i]);
-    g_clear_pointer(&answer->baseline, table_free);
     g_clear_pointer(&answer->timeline, timeline_free);
     g_clear_pointer(&answer->excerpt, excerpt_free);
     g_clear_pointer(&answer->flame, flame_free);
@@ -142,8 +141,8 @@ static void answer_panel(Answer *answer, const Workbench *bench, Query query)
     Analysis *other = pinned ? bench->analysis : bench->baseline;
     query.range = pinned ? question->baseline : analysis_range(other);
     query.bins = 0;
-    answer->baseline = panel_fill(question->panel, other, &query);
-    table_compare(table, answer->baseline, !pinned);
+    g_autoptr(Table) baseline = panel_fill(question->panel, other, &query);
+    table_compare(table, baseline, !pinned);
 }
 
 static void answer_details(Answer *answer, Analysis *analysis, Query query)

@@ -59,7 +59,7 @@ typedef struct {
     int search_direction;
 } Question;
 
-/* Both give a question that owns its texts, for question_free(). */
+/* The copy owns its texts. */
 Question *question_copy(const Question *question);
 void question_free(Question *question);
 
@@ -82,7 +82,6 @@ typedef struct {
 
     Table *tables[MAX_TABLES];
     unsigned table_count;
-    Table *baseline; /* kept for the texts that a comparison borrowed */
     Histogram histogram;
     int64_t max_ns; /* of the latencies in the histogram */
     Timeline *timeline;

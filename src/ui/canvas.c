@@ -29,9 +29,6 @@ static const Look looks[STYLE_FIRST_TASK][3] = {
     [STYLE_IO] = {{37, DEFAULT, 0}, {COLOR_CYAN, DEFAULT, 0}, {0, 0, 0}},
     [STYLE_WARNING] = {{167, DEFAULT, A_BOLD}, {COLOR_RED, DEFAULT, A_BOLD}, {0, 0, A_BOLD}},
     [STYLE_ALARM] = {{231, 160, A_BOLD}, {COLOR_WHITE, COLOR_RED, A_BOLD}, {0, 0, A_REVERSE}},
-    [STYLE_CURSOR] = {{DEFAULT, DEFAULT, A_REVERSE},
-                      {DEFAULT, DEFAULT, A_REVERSE},
-                      {0, 0, A_REVERSE}},
 };
 
 static const short backgrounds[STYLES - STYLE_FIRST_TASK] = {

@@ -169,11 +169,8 @@ static int add_sparkline(Grid *grid, int spare, int height)
         MIN(bins, MAX(spare - 1 - (int)grid->slots->len, MIN(spare - 1, USUAL_SPARKLINE_WIDTH)));
     if (grid->highest_bin <= 0 || width < MIN_SPARKLINE_WIDTH)
         return spare;
-    unsigned place = grid->slots->len;
-    while (place && !column_is_figure(table_column(grid->table, slot_at(grid, place - 1)->column)))
-        place--;
     Slot slot = {SPARKLINE, width, width};
-    g_array_insert_val(grid->slots, place ? place : grid->slots->len, slot);
+    g_array_append_val(grid->slots, slot);
     return spare - width - 1;
 }
 

@@ -68,8 +68,8 @@ static void draw_details(Ui *ui, View *view, Area area)
     int needed = 0;
     for (int i = 0; i < sections; i++)
         needed += MIN(view->sections[i].count, 4) + 2;
-    bool titled = needed <= area.height;
-    share_lines(view, area.height - sections * (1 + titled), heights);
+    bool titled = needed <= area.height, spaced = needed + 4 * sections <= area.height;
+    share_lines(view, area.height - sections * (1 + titled + spaced), heights);
     for (int i = 0; i < sections; i++) {
         Section *section = &view->sections[i];
         Pen title = pen_on(area_take_top(&area, titled), 0);
@@ -77,6 +77,7 @@ static void draw_details(Ui *ui, View *view, Area area)
         if (section->count > heights[i])
             pen_printf(&title, STYLE_DIM, "  %d of %d rows", heights[i], section->count);
         grid_draw(ui, view, section, area_take_top(&area, heights[i] + 1));
+        area_take_top(&area, spaced);
     }
     if (!sections)
         area_write(area, STYLE_DIM, "The trace has no kernel events about it; e lists its others.");

@@ -42,7 +42,7 @@ static bool lane_matches(const Item *item, const Match *match)
     return match_test(match, fields, G_N_ELEMENTS(fields), NULL);
 }
 
-/* Of a CPU: who is on it at the cursor, else who had most of that column, or of the first used. */
+/* Of a CPU: who is on it at the cursor, else who had most of that column. */
 static Task lane_task(const Ui *ui, const View *view, const Item *item)
 {
     const Lane *lane = item->thing;
