@@ -239,3 +239,11 @@ def test_a_path_is_unconfirmed_where_close_was_left_out(traced, closes, path):
         kernel.close(task, 3)
     kernel.only_declaring = False
     assert figures(traced(kernel.get(task, 3, 7)).rows("files"), "path", "read_bytes") == {path: 7}
+
+
+def test_io_is_unknown_where_its_calls_were_left_out(traced):
+    task = Task(10, "opener")
+    kernel = Kernel().switch(0, task).open(task, "/a", 3)
+    kernel.only_declaring = True
+    report = traced(kernel.event(0, "compat_syscall_entry_unknown", id=0, args=[0] * 6)).report("iotop,syscalls")
+    assert list(report["trace"]["missing"]) == ["iotop"]

@@ -29,6 +29,7 @@ typedef enum {
     HAS_MIGRATIONS = 1 << 17,
     HAS_CLOSES = 1 << 18,
     HAS_CALL_LIST = 1 << 19, /* its metadata has each call that was asked for, used or not */
+    HAS_TRANSFERS = 1 << 20, /* calls that read or write */
 } Feature;
 
 typedef uint32_t Features;

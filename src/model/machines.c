@@ -110,6 +110,15 @@ void machine_free(Machine *machine)
     g_free(machine);
 }
 
+static Features for_panels(Features features)
+{
+    if (features & HAS_WAKING)
+        features |= HAS_WAKEUPS;
+    if (features & HAS_CALLS && !(features & HAS_CALL_LIST))
+        features |= HAS_TRANSFERS;          /* for all we know */
+    return features & ~HAS_DESCRIPTOR_DUMP; /* which counts once it has been seen */
+}
+
 void feed_learn_features(Model *model, Feed *feed)
 {
     Features features = feed->stream->features;
@@ -122,7 +131,5 @@ void feed_learn_features(Model *model, Feed *feed)
     feed->features = features;
     core->features |= features;
     feed->machine->features |= features;
-    /* For a panel either wakeup event will do, and a dump counts only once it has been seen. */
-    catalog_host(model->catalog, feed->machine->id)->features |=
-        (features & ~HAS_DESCRIPTOR_DUMP) | (features & HAS_WAKING ? HAS_WAKEUPS : 0);
+    catalog_host(model->catalog, feed->machine->id)->features |= for_panels(features);
 }

@@ -14,7 +14,7 @@ const Panel iotop_panel = {
     .flags = PANEL_PER_TASK,
     COLUMNS(columns),
     .sort = "total_bytes",
-    .needs = HAS_CALLS,
+    .needs = HAS_TRANSFERS,
     .record_with = RECORD_CALLS,
     .facts = TRANSFER_FACTS,
     .sparkline = TRANSFER_FACTS,

@@ -77,7 +77,7 @@ Summary *summary_new(Analysis *analysis, const Query *query)
                 selection, catalog_series_host(catalog, catalog_series(catalog, total->series))))
             add_total(summary, catalog, cpus, total);
     }
-    if (!(catalog_features(catalog) & HAS_CALLS))
+    if (!(catalog_features(catalog) & HAS_TRANSFERS))
         summary->read_bytes = summary->write_bytes = UNKNOWN;
 
     for (guint id = 1; id < catalog->cpus->len; id++) {

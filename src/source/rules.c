@@ -137,9 +137,10 @@ static bool find_call(const char *name, Dialect dialect, Rule *rule)
         g_strlcpy(rule->call, name + strlen(call_prefixes[i].prefix), sizeof rule->call);
         rule->numbered = strcmp(rule->call, "unknown") == 0;
         call_describe(rule);
-        rule->features |= rule->role == CALL_CLOSE   ? HAS_CLOSES
-                          : rule->numbered && compat ? HAS_CALL_LIST
-                                                     : 0;
+        bool transfers = rule->role >= CALL_READ && rule->role <= CALL_COPY;
+        rule->features |= (transfers ? HAS_TRANSFERS : 0) |
+                          (rule->role == CALL_CLOSE ? HAS_CLOSES : 0) |
+                          (rule->numbered && compat ? HAS_CALL_LIST : 0);
         return true;
     }
     return false;

@@ -262,10 +262,10 @@ static void draw_overview(Ui *ui, Area area)
         draw_strip(ui, &pens[0], "CPU", STYLE_RUNNING, overview->cpu, 1);
     else
         draw_strip(ui, &pens[0], "Evt", STYLE_BLOCKED, overview->events, most_events);
-    if (!(features & HAS_CALLS) && features & HAS_SWITCHES)
+    if (!(features & HAS_TRANSFERS) && features & HAS_SWITCHES)
         draw_strip(ui, &pens[1], "Evt", STYLE_BLOCKED, overview->events, most_events);
     else
-        draw_strip(ui, &pens[1], features & HAS_CALLS ? "I/O" : "", STYLE_IO, overview->io,
+        draw_strip(ui, &pens[1], features & HAS_TRANSFERS ? "I/O" : "", STYLE_IO, overview->io,
                    greatest_of(overview->io, bins));
     draw_ruler(ui, &pens[2]);
     draw_notices(ui, &pens[2]);
