@@ -4,8 +4,6 @@ Counts and bytes are known from its source. Times are worked out anew from babel
 """
 import collections
 import contextlib
-import json
-import os
 import pathlib
 import re
 import shutil
@@ -16,11 +14,8 @@ import types
 import pytest
 
 from harness import HANG_SECONDS, PROGRAM, TESTS, Program, figures, one, total
-from screen import until
+from userspace import User
 
-NOBODY = 65534
-# An ordinary user's session daemon is its own. Root's would be the system's.
-AS_USER = ("setpriv", f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups") if os.geteuid() == 0 else ()
 SPAN = ("--span", "subject:begin,subject:end,id")
 PANELS = "tracepoints,malloc,unfreed,locks,functions,stacks,spans"
 CALLS = {"main": 2, "fibonacci": 177, "allocate": 1, "leak": 4, "contend": 1, "wait_at_gate": 1, "serve": 5,
@@ -47,65 +42,54 @@ def build(folder, *flags):
                    f"-Wl,-rpath,{folder}", "-llttng-ust", "-ldl", "-pthread", "-o", name)
 
 
+def preload(*helpers):
+    return "LD_PRELOAD=" + ":".join(f"liblttng-ust-{name}.so.1" for name in helpers)
+
+
 @pytest.fixture(scope="module")
 def bench():
-    """A folder of the tracing user's, with the programs. Its path is short enough for sockets."""
+    """A folder that any user may read, with the programs."""
     with tempfile.TemporaryDirectory(prefix="ust", dir="/tmp") as name:
         folder = pathlib.Path(name)
+        folder.chmod(0o755)
         build(folder)
-        shutil.copy(PROGRAM, folder / "lttngtop")
-        if AS_USER:
-            os.chown(folder, NOBODY, NOBODY)
         yield folder
 
 
-def environment(folder):
-    return {"PATH": os.environ["PATH"], "HOME": str(folder), "TMPDIR": str(folder), "TZ": "UTC"}
+@contextlib.contextmanager
+def tracing_user(bench, name):
+    (bench / name).mkdir()
+    user = User(bench / name)
+    try:
+        yield user
+    finally:
+        user.stop()
+    assert [log.read_text(errors="replace") for log in user.home.glob("sanitizer*")] == []
 
 
 @pytest.fixture(scope="module")
 def live(bench):
     """The report of a live run, and the trace that it saved."""
-    done = subprocess.run([*AS_USER, bench / "lttngtop", "--ust", "--save", bench / "saved", *SPAN, "--report",
-                           PANELS, "--format", "json", "--", bench / "subject", bench / "libopened.so",
-                           bench / "fixed"],
-                          env=environment(bench), cwd=bench, capture_output=True, text=True, timeout=HANG_SECONDS)
-    assert done.returncode == 0, done.stderr
-    return types.SimpleNamespace(report=json.loads(done.stdout), trace=bench / "saved")
-
-
-@contextlib.contextmanager
-def session_daemon(folder):
-    """Gives a function that runs a command as the daemon's user."""
-    def run(*command, check=True):
-        return subprocess.run([*AS_USER, *command], env=environment(folder), cwd=folder, check=check,
-                              capture_output=True, timeout=HANG_SECONDS)
-
-    daemon = subprocess.Popen([*AS_USER, "lttng-sessiond", "--no-kernel", "--quiet"], env=environment(folder))
-    try:
-        until(lambda: (folder / ".lttng/client-lttng-sessiond").exists()
-              and run("lttng", "--no-sessiond", "list", check=False).returncode == 0)
-        yield run
-    finally:
-        daemon.terminate()
-        daemon.wait()
+    with tracing_user(bench, "live") as user:
+        report = user.lttngtop.report(PANELS, "--ust", "--save", user.home / "trace", *SPAN, "--",
+                                      bench / "subject", bench / "libopened.so", bench / "fixed")
+    return types.SimpleNamespace(report=report, trace=user.home / "trace")
 
 
 @pytest.fixture(scope="module")
 def by_hand(bench):
     """Per-process buffers, the fast variant of cyg-profile, and a program that is not a PIE."""
-    helpers = ("fork", "dl", "libc-wrapper", "pthread-wrapper", "cyg-profile-fast")
-    with session_daemon(bench) as run:
-        for command in (f"create hand --output {bench}/hand",
-                        "enable-channel -u --buffers-pid --subbuf-size 1M --num-subbuf 4 channel",
+    with tracing_user(bench, "hand") as user:
+        user.daemon().lttng("create", "hand", "--output", user.home / "trace")
+        for command in ("enable-channel -u --buffers-pid --subbuf-size 1M --num-subbuf 4 channel",
                         "enable-event -u -c channel --all", "add-context -u -t vpid -t vtid -t procname", "start"):
-            run("lttng", "--no-sessiond", *command.split())
-        preload = ":".join(f"liblttng-ust-{name}.so.1" for name in helpers)
-        run("env", "LTTNG_UST_REGISTER_TIMEOUT=-1", f"LD_PRELOAD={preload}",
-            bench / "fixed", bench / "libopened.so", bench / "subject")
-        run("lttng", "--no-sessiond", "destroy")
-    return types.SimpleNamespace(report=Program().report(PANELS, "--no-cache", *SPAN, bench / "hand"),
-                                 trace=bench / "hand")
+            user.lttng(*command.split())
+        program = user.start("env", preload("fork", "dl", "libc-wrapper", "pthread-wrapper", "cyg-profile-fast"),
+                             bench / "fixed", bench / "libopened.so", bench / "subject")
+        assert program.wait(HANG_SECONDS) == 0
+        user.lttng("destroy")
+    trace = user.home / "trace"
+    return types.SimpleNamespace(report=Program().report(PANELS, "--no-cache", *SPAN, trace), trace=trace)
 
 
 @pytest.fixture(params=["live", "by_hand"])
@@ -238,3 +222,27 @@ def test_a_missing_or_rebuilt_binary_gives_addresses_even_from_the_cache(lttngto
     assert "fibonacci" not in names()
     subprocess.run(["objcopy", "--only-keep-debug", bench / "subject", inside / "subject.debug"], check=True)
     assert names() == set(CALLS)
+
+
+@pytest.mark.guest
+def test_beside_a_kernel_trace_no_context_is_needed(lttngtop, guest, bench, tmp_path):
+    out = guest.run(f"""
+        . /common.sh
+        session --output /out/trace
+        enable_usual
+        lttng enable-event -u --all
+        lttng start
+        LTTNG_UST_REGISTER_TIMEOUT=-1 LD_LIBRARY_PATH=/bin {preload("fork", "dl", "pthread-wrapper", "cyg-profile")} \\
+            /bin/subject /bin/libopened.so /bin/fixed
+        lttng destroy
+        """, add=[bench / name for name in ("subject", "fixed", "liblinked.so", "libopened.so")])
+    (tmp_path / "bin").symlink_to(bench)
+    program = lttngtop.on("--sysroot", tmp_path, *SPAN, out / "trace")
+    assert by_name(program.rows("functions"), "calls") == CALLS
+    gate = one(program.rows("locks", "--threads"), mutex="gate", contended=1)
+    cause = one(program.rows("why", "-p", gate["tid"]), target=f"mutex {gate['address']}")
+    assert (cause["syscall"], cause["by_tid"]) == ("futex", gate["pid"])
+    (span,) = program.rows("spans")
+    causes = program.rows("why", "--threads", "-p", span["worst_tid"],
+                          "--from", span["worst_began"], "--to", span["worst_ended"])
+    assert (span["count"], total(causes, "ns", tid=span["worst_tid"])) == (7, span["max_ns"])

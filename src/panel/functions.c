@@ -1,6 +1,6 @@
 #include "panel/frames.h"
 
-enum { NAME, CALLS, SELF, TOTAL, BINARY = 7, ADDRESS };
+enum { NAME, CALLS, SELF, TOTAL, MEDIAN, P99, LONGEST, BINARY, ADDRESS };
 
 static const Column columns[] = {
     {"name", "FUNCTION", COLUMN_TEXT, COLUMN_IDENTITY, "its name, or else its address", 0},
@@ -14,6 +14,13 @@ static const Column columns[] = {
     {"address", "ADDRESS", COLUMN_TEXT, COLUMN_EXTRA,
      "its address: in that binary, if that is known", 0},
 };
+
+/* Names need the room more. */
+static void prepare(Filling *filling)
+{
+    table_column(filling->table, filling->own + MEDIAN)->flags |= COLUMN_EXTRA;
+    table_column(filling->table, filling->own + P99)->flags |= COLUMN_EXTRA;
+}
 
 /* A row's times are unknown until a call of its has been timed. */
 static Row *row_of(Filling *filling, uint32_t thread, uint32_t id, bool timed)
@@ -70,6 +77,7 @@ const Panel functions_panel = {
     .facts = FACTS(FACT_FUNCTION) | FACTS(FACT_FUNCTION_CALL) | FACTS(FACT_FUNCTION_END),
     .sparkline = FACTS(FACT_FUNCTION),
     .latencies = FACTS(FACT_FUNCTION_END),
+    .prepare = prepare,
     .add = add,
     .finish = finish,
 };

@@ -3,7 +3,7 @@
 enum { MUTEX, ADDRESS, LOCKS, CONTENDED, WAIT, HOLD = 8, MAX_HOLD, HOLDER, HOLDER_TID };
 
 static const Column columns[] = {
-    {"mutex", "MUTEX", COLUMN_TEXT, COLUMN_IDENTITY, "its variable's name, or else its address", 0},
+    {"mutex", "MUTEX", COLUMN_PATH, COLUMN_IDENTITY, "its variable's name, or else its address", 0},
     {"address", "ADDRESS", COLUMN_TEXT, COLUMN_EXTRA, "its address in the process", 0},
     {"locks", "LOCKS", COLUMN_COUNT, COLUMN_MAIN, "times that it was acquired", 0},
     {"contended", "BUSY", COLUMN_COUNT, 0, "requests that had to wait for another thread", 0},

@@ -156,7 +156,10 @@ static char *culprit_of(const Cause *cause, int room)
 static void draw_sentence(const Cause *cause, Pen *pen)
 {
     g_autofree char *culprit = culprit_of(cause, pen_room(pen));
-    const char *relation = cause->state == LANE_RUNNABLE ? " behind " : ", woken by ";
+    bool mutex = cause->target && g_str_has_prefix(cause->target, "mutex 0x");
+    const char *relation = cause->state == LANE_RUNNABLE ? " behind "
+                           : mutex                       ? ", held by "
+                                                         : ", woken by ";
     pen_text(pen, state_style(cause->state), state_names[cause->state]);
     if (cause->call) {
         g_autofree char *call = text_safe(cause->call);
