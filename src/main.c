@@ -83,6 +83,8 @@ static Status show(Options *options, Output *output, GError **error)
     Status status = STATUS_DONE;
     if (begin_watch(options, !output, &watch, error)) {
         UiRecorder recorder = watch_for_screen(&watch, options->record.flight != NULL);
+        options->analysis.source.leaving = watch_leave;
+        options->analysis.source.data = &watch;
         options->report.watcher = watch_for_report(&watch);
         status = output ? print(options, output, error) : browse(options, &recorder, error);
     }

@@ -180,6 +180,8 @@ static bool check_recording(Options *options, bool creates, GError **error)
     if (creates && (record->program || record->flight))
         return fail_usage(error, "a session that is left running takes no %s",
                           record->flight ? "--flight-recorder" : "program");
+    if (options->mode == MODE_CREATE_LIVE && record->save)
+        return fail_usage(error, "a live session's files are its relay's; --save cannot keep them");
     if (options->watch && !record->flight)
         return fail_usage(error, "--watch is for --flight-recorder");
     if (record->flight && record->save)

@@ -108,6 +108,14 @@ bool control_stop(const char *name, bool flush, GError **error)
     return control_check(result, "stop tracing", error);
 }
 
+void control_clear(const char *name)
+{
+    struct lttng_clear_handle *handle = NULL;
+    if (lttng_clear_session(name, &handle) == LTTNG_OK)
+        lttng_clear_handle_wait_for_completion(handle, FLUSH_SECONDS * 1000);
+    lttng_clear_handle_destroy(handle);
+}
+
 void control_destroy(const char *name)
 {
     struct lttng_destruction_handle *handle = NULL;

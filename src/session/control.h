@@ -26,6 +26,10 @@ bool control_start(const char *name, GError **error);
 
 /* With `flush`, returns when all that was recorded is at its output. */
 bool control_stop(const char *name, bool flush, GError **error);
+
+/* Drops what has been recorded. */
+void control_clear(const char *name);
+
 void control_destroy(const char *name);
 
 /* Gives the new folder, which is in `folder`. */

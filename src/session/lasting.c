@@ -59,13 +59,11 @@ static bool create_with_relay(const RecordOptions *options, const char *home, ui
                               FILE *out, GError **error)
 {
     g_autofree char *name = g_strdup_printf(ON_DEMAND_PREFIX "%d", getpid());
-    g_autofree char *saved = options->save ? setup_folder(options->save, true, error) : NULL;
     Relay relay = {0};
-    if ((options->save && !saved) ||
-        !relay_start(&relay, home, saved ? saved : home, true, error) ||
+    if (!relay_start(&relay, home, home, true, error) ||
         !setup_session(name, options,
                        &(SessionOutput){OUTPUT_RELAY, NULL, "127.0.0.1", relay.control_port,
-                                        relay.data_port, saved ? 0 : limit},
+                                        relay.data_port, limit},
                        relay.pid, NULL, error)) {
         child_end(&relay.pid, true);
         return false;

@@ -123,12 +123,17 @@ static bool end_session(Recording *recording, int which, bool flush, GError **er
     return stopped;
 }
 
-void recording_close(Recording *recording)
+void recording_end(Recording *recording)
 {
     if (recording->program)
         program_stop(recording->program);
     end_session(recording, LIVE, recording->saved && recording->relay.pid, NULL);
     end_session(recording, RING, false, NULL);
+}
+
+void recording_close(Recording *recording)
+{
+    recording_end(recording);
     child_end(&recording->relay.pid, true);
     child_end(&recording->daemon, false);
     scratch_remove(recording->folder);

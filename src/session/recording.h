@@ -14,6 +14,9 @@ typedef enum {
 /* Sets all up, but traces nothing yet. Call it on the main thread, before there are others. */
 Recording *recording_open(const RecordOptions *options, Watching watching, GError **error);
 
+/* Ends the program and the sessions. */
+void recording_end(Recording *recording);
+
 /* Leaves nothing behind but what the user asked to keep, and says where that is. */
 void recording_close(Recording *recording);
 

@@ -8,7 +8,8 @@
 const EventGroup event_groups[] = {
     {"sched",
      "sched_switch sched_waking sched_wakeup sched_wakeup_new sched_migrate_task "
-     "sched_process_fork sched_process_exec sched_process_exit sched_process_free",
+     "sched_process_fork sched_process_exec sched_process_exit sched_process_free "
+     "lttng_statedump_start", /* which tells that tracing has resumed */
      true},
     {"syscalls", NULL, false},
     {"statedump",

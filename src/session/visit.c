@@ -127,7 +127,7 @@ void visit_leave(char **urls)
 {
     for (char **url = urls; *url; url++) {
         g_autofree char *name = local_name(*url);
-        if (name && g_str_has_prefix(name, ON_DEMAND_PREFIX))
-            control_stop(name, false, NULL);
+        if (name && g_str_has_prefix(name, ON_DEMAND_PREFIX) && control_stop(name, true, NULL))
+            control_clear(name);
     }
 }

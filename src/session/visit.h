@@ -20,5 +20,5 @@ GStrv visit_resolve(char **addresses, bool ask, bool verbose, GError **error);
 /* For those of the sessions that are this machine's: gets the state dump that a viewer misses. */
 void visit_arrive(char **urls);
 
-/* Pauses the sessions that trace only for us. */
+/* Pauses and empties the sessions that trace only for us. */
 void visit_leave(char **urls);

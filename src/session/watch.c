@@ -48,10 +48,17 @@ UiRecorder watch_for_screen(Watch *watch, bool snapshots)
                         snapshots ? snapshot : NULL};
 }
 
+void watch_leave(void *data)
+{
+    Watch *watch = data;
+    if (watch->recording)
+        recording_end(watch->recording);
+    else if (watch->has_been_attached)
+        visit_leave(watch->urls);
+}
+
 void watch_end(Watch *watch)
 {
-    if (watch->has_been_attached)
-        visit_leave(watch->urls);
     g_clear_pointer(&watch->recording, recording_close);
     g_clear_pointer(&watch->urls, g_strfreev);
 }

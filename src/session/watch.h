@@ -17,4 +17,7 @@ ReportWatcher watch_for_report(Watch *watch);
 /* With `snapshots`, the recording is a flight recorder. */
 UiRecorder watch_for_screen(Watch *watch, bool snapshots);
 
+/* For SourceOptions.leaving: once we have left, anyone could attach and read what is there. */
+void watch_leave(void *watch);
+
 void watch_end(Watch *watch);

@@ -62,6 +62,9 @@ Reader *reader_open(Inputs *inputs, const ReadOptions *options, GError **error)
 
 void reader_close(Reader *reader)
 {
+    const SourceOptions *options = reader->crew->inputs->options;
+    if (options->leaving)
+        options->leaving(options->data);
     for (guint i = 0; i < reader->lanes->len; i++)
         g_free(lane_at(reader, i)->chunk);
     g_array_unref(reader->lanes);

@@ -11,6 +11,10 @@ typedef struct {
     int jobs;       /* 0: one for each processor */
     bool verbose;
     bool from_beginning; /* of live sessions, as far back as their relays still have them */
+
+    /* Called just before a reader gives up its place as the live sessions' viewer; or NULL. */
+    void (*leaving)(void *data);
+    void *data;
 } SourceOptions;
 
 /* The inputs, found, unpacked and surveyed. Any number of readers can go through them. */
