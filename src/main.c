@@ -79,16 +79,16 @@ static Status show(Options *options, Output *output, GError **error)
 {
     if (!options->relays && !options->records)
         return output ? print(options, output, error) : browse(options, NULL, error);
-    Watch watch = {0};
+    Watch *watch = g_new0(Watch, 1);
     Status status = STATUS_DONE;
-    if (begin_watch(options, !output, &watch, error)) {
-        UiRecorder recorder = watch_for_screen(&watch, options->record.flight != NULL);
+    if (begin_watch(options, !output, watch, error)) {
+        UiRecorder recorder = watch_for_screen(watch, options->record.flight != NULL);
         options->analysis.source.leaving = watch_leave;
-        options->analysis.source.data = &watch;
-        options->report.watcher = watch_for_report(&watch);
+        options->analysis.source.data = watch;
+        options->report.watcher = watch_for_report(watch);
         status = output ? print(options, output, error) : browse(options, &recorder, error);
     }
-    watch_end(&watch);
+    watch_free(watch);
     return status;
 }
 

@@ -2,13 +2,16 @@
 import contextlib
 import functools
 import os
+import pathlib
 import shutil
 import subprocess
+import tempfile
 
 import pytest
 
 pytest.register_assert_rewrite("harness")
 import harness  # noqa: E402
+import userspace  # noqa: E402
 from screen import Screen  # noqa: E402
 from bench import shapes  # noqa: E402
 
@@ -107,3 +110,15 @@ def guest(request, tmp_path_factory):
     machine = harness.Guest(tmp_path_factory.mktemp("guest"))
     yield machine
     machine.stop()
+
+
+@pytest.fixture
+def user():
+    """Someone without rights, who can run LTTng's daemons for user space."""
+    if not shutil.which("lttng-sessiond"):
+        pytest.skip("lttng-tools is not installed")
+    with tempfile.TemporaryDirectory(prefix="ust", dir="/tmp") as home:
+        someone = userspace.User(pathlib.Path(home))
+        yield someone
+        someone.stop()
+        assert [log.read_text(errors="replace") for log in someone.home.glob("sanitizer*")] == []

@@ -8,7 +8,7 @@ import pytest
 
 from harness import LAB, one, one_line, total, truth
 from screen import Screen, until
-from userspace import HOST, Relay, Running, free_ports, user  # noqa: F401
+from userspace import HOST, Relay, Running, free_ports
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ import pytest
 
 from harness import LAB, PROGRAM, Guest, one, one_line, total
 from screen import until
-from userspace import Running, user  # noqa: F401
+from userspace import Running
 
 
 @pytest.mark.parametrize("arguments, words", [

@@ -2,7 +2,7 @@
 import re
 
 from screen import until
-from userspace import Relay, user  # noqa: F401
+from userspace import Relay
 
 TITLE = re.compile(r"(\S+ - \S+) .* of (\S+ \S+)  (live|paused)$", re.MULTILINE)
 

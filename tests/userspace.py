@@ -6,9 +6,6 @@ import shutil
 import signal
 import socket
 import subprocess
-import tempfile
-
-import pytest
 
 from harness import HANG_SECONDS, PROGRAM, Program
 from screen import until
@@ -157,14 +154,3 @@ class User:
                 process.wait(10)
             except subprocess.TimeoutExpired:
                 process.kill()
-
-
-@pytest.fixture
-def user():
-    if not shutil.which("lttng-sessiond"):
-        pytest.skip("lttng-tools is not installed")
-    with tempfile.TemporaryDirectory(prefix="ust", dir="/tmp") as home:
-        someone = User(pathlib.Path(home))
-        yield someone
-        someone.stop()
-        assert [log.read_text(errors="replace") for log in someone.home.glob("sanitizer*")] == []

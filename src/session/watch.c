@@ -57,8 +57,9 @@ void watch_leave(void *data)
         visit_leave(watch->urls);
 }
 
-void watch_end(Watch *watch)
+void watch_free(Watch *watch)
 {
     g_clear_pointer(&watch->recording, recording_close);
-    g_clear_pointer(&watch->urls, g_strfreev);
+    g_strfreev(watch->urls);
+    g_free(watch);
 }

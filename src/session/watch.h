@@ -20,4 +20,4 @@ UiRecorder watch_for_screen(Watch *watch, bool snapshots);
 /* For SourceOptions.leaving: once we have left, anyone could attach and read what is there. */
 void watch_leave(void *watch);
 
-void watch_end(Watch *watch);
+void watch_free(Watch *watch);
