@@ -125,7 +125,7 @@ def test_a_cut_file_is_refused_in_a_line(lttngtop, ftrace, tmp_path, size):
 
 def test_it_is_neither_read_twice_nor_overwritten(lttngtop, ftrace, tmp_path):
     copy = shutil.copy(ftrace, tmp_path)
-    assert lttngtop.report("events", copy, copy)["trace"]["events"] == 28935
+    assert lttngtop.report("events", copy, copy, tmp_path)["trace"]["events"] == 28935
     assert lttngtop.run("-o", copy, copy, status=None).returncode in (1, 2)
     assert (tmp_path / "trace.dat").read_bytes() == ftrace.read_bytes()
 

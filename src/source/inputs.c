@@ -41,6 +41,21 @@ static bool add_file(Inputs *inputs, const char *given, const char *path, const 
     return fail(error, "%s is not a trace, nor an archive of one", given);
 }
 
+/* A folder with no CTF in it may be the one that trace-cmd ran in. */
+static bool add_folder(Inputs *inputs, const char *given, const char *path, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (plan_discover(inputs->plan, path, given, &cause))
+        return true;
+    g_autofree char *file = g_build_filename(path, "trace.dat", NULL);
+    g_autofree char *shown = g_build_filename(given, "trace.dat", NULL);
+    struct stat status;
+    if (stat(file, &status) == 0 && S_ISREG(status.st_mode) && tracedat_recognise(file))
+        return add_file(inputs, shown, file, &status, error);
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return false;
+}
+
 static bool add_path(Inputs *inputs, const char *given, GString *identity, GError **error)
 {
     g_autofree char *path = realpath(given, NULL);
@@ -49,7 +64,7 @@ static bool add_path(Inputs *inputs, const char *given, GString *identity, GErro
         return fail(error, "cannot read %s: %s%s", given, g_strerror(errno),
                     errno == EACCES ? "; ask its owner for read permission, or run as root" : "");
     g_string_append_printf(identity, "%s\n", path);
-    return S_ISDIR(status.st_mode) ? plan_discover(inputs->plan, path, given, error)
+    return S_ISDIR(status.st_mode) ? add_folder(inputs, given, path, error)
                                    : add_file(inputs, given, path, &status, error);
 }
 
