@@ -36,13 +36,16 @@ void keyset_clear(KeySet *set)
     *set = (KeySet){0};
 }
 
+void keyset_freeze(KeySet *set)
+{
+    g_clear_pointer(&set->slots, g_free);
+}
+
 void keyset_load(KeySet *set, const void *keys, uint32_t count)
 {
-    set->count = 0;
-    resize(set, MAX(2U << g_bit_storage(count), FIRST_SLOTS));
-    memcpy(set->keys, keys, count * sizeof(Key));
-    for (; set->count < count; set->count++)
-        place(set, set->count);
+    keyset_clear(set);
+    set->keys = g_memdup2(keys, count * sizeof(Key));
+    set->count = count;
 }
 
 uint32_t keyset_append(KeySet *set, Key key)

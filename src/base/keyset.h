@@ -22,7 +22,10 @@ typedef struct {
 void keyset_init(KeySet *set);
 void keyset_clear(KeySet *set);
 
-/* Replaces the keys by these, which are distinct. */
+/* Frees what looking keys up takes. Only `keys` and `count` can be used afterwards. */
+void keyset_freeze(KeySet *set);
+
+/* Replaces the keys by these, and freezes the set. */
 void keyset_load(KeySet *set, const void *keys, uint32_t count);
 
 /* Gives a number to a key that the set does not hold. */

@@ -87,6 +87,7 @@ void analysis_stop(Analysis *analysis)
     model_finish(analysis->model, analysis_is_live(analysis));
     history_revise(analysis->history);
     g_clear_pointer(&analysis->model, model_free);
+    keyset_freeze(&analysis->catalog->series);
     if (!analysis->backlog)
         g_clear_pointer(&analysis->reader, reader_close);
 }

@@ -153,7 +153,7 @@ static void tally_folded(Walk *walk)
 }
 
 /* Every panel asks about the same range, so all kinds are added up at once and remembered. */
-static const GArray *all_totals(History *history, Log *log, Range range)
+static GArray *all_totals(History *history, Log *log, Range range)
 {
     for (int i = 0; i < REMEMBERED_RANGES; i++) {
         if (log->remembered[i].version == history->version &&
@@ -171,20 +171,32 @@ static const GArray *all_totals(History *history, Log *log, Range range)
     return log->remembered[slot].totals = tally_take(&history->tally);
 }
 
-GArray *history_totals(History *history, Range range, FactKinds kinds)
+void history_each_total(History *history, Range range, FactKinds kinds,
+                        void (*visit)(Series series, const Total *total, void *data), void *data)
 {
-    GArray *chosen = g_array_new(FALSE, FALSE, sizeof(Total));
     for (int spans = 1; spans >= 0; spans--) {
         if (!(kinds & (spans ? SPAN_KINDS : ~SPAN_KINDS)))
             continue;
-        const GArray *totals = all_totals(history, &history->logs[spans], range);
+        g_autoptr(GArray) totals = g_array_ref(all_totals(history, &history->logs[spans], range));
         for (guint i = 0; i < totals->len; i++) {
             const Total *total = &g_array_index(totals, Total, i);
-            if (kinds & FACTS(catalog_series(history->catalog, total->series).kind))
-                g_array_append_vals(chosen, total, 1);
+            Series series = catalog_series(history->catalog, total->series);
+            if (kinds & FACTS(series.kind))
+                visit(series, total, data);
         }
     }
-    return chosen;
+}
+
+static void list_total(G_GNUC_UNUSED Series series, const Total *total, void *list)
+{
+    g_array_append_vals(list, total, 1);
+}
+
+GArray *history_totals(History *history, Range range, FactKinds kinds)
+{
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(Total));
+    history_each_total(history, range, kinds, list_total, list);
+    return list;
 }
 
 typedef struct {

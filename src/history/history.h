@@ -21,6 +21,10 @@ typedef struct {
 /* A Total for each series of these kinds that has a fact in the range. The caller frees it. */
 GArray *history_totals(History *history, Range range, FactKinds kinds);
 
+/* The same without a copy, for kinds that may have millions of series. */
+void history_each_total(History *history, Range range, FactKinds kinds,
+                        void (*visit)(Series series, const Total *total, void *data), void *data);
+
 /* Adds latencies to the histogram that `choose` gives for their series, unless it gives NULL. */
 void history_histograms(History *history, Range range, FactKinds kinds,
                         Histogram *(*choose)(uint32_t series, void *data), void *data);

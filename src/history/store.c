@@ -8,7 +8,7 @@
 #define ZSTD_STATIC_LINKING_ONLY /* for the name of one parameter */
 #include <zstd.h>
 
-enum { PADDING = 64, CHECK_BYTES = 256 * 1024 };
+enum { PADDING = 64, CHECK_BYTES = 256 * 1024, LARGE_BYTES = 4 << 20 };
 
 typedef struct {
     Section root;
@@ -95,6 +95,10 @@ Section store_put(Store *store, const void *bytes, size_t size, Packing packing)
 
 const uint8_t *store_get(Store *store, Section section)
 {
+    if (store->raw->len > LARGE_BYTES) { /* the catalog's sections are large, and read once */
+        g_free(g_byte_array_steal(store->raw, NULL));
+        g_free(g_byte_array_steal(store->packed, NULL));
+    }
     bool plain = section.size == section.raw_size, whole = true;
     uint8_t *raw = g_byte_array_set_size(store->raw, section.raw_size + PADDING)->data;
     uint8_t *stored = plain ? raw : g_byte_array_set_size(store->packed, section.size)->data;

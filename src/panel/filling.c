@@ -107,23 +107,29 @@ void filling_begin(Filling *filling, const Panel *panel, Analysis *analysis, con
         panel->prepare(filling);
 }
 
-void filling_add_totals(Filling *filling)
+/* The kinds whose series will be asked for their rows again. */
+static FactKinds mapped_kinds(const Filling *filling)
 {
     const Panel *panel = filling->panel;
-    FactKinds mapped =
-        panel->latencies | panel->waits | (filling->table->query.bins ? panel->sparkline : 0);
-    if (mapped)
+    return panel->latencies | panel->waits | (filling->table->query.bins ? panel->sparkline : 0);
+}
+
+static void add_total(Series series, const Total *total, void *data)
+{
+    Filling *filling = data;
+    const Panel *panel = filling->panel;
+    Row *row = panel->add(filling, series, total);
+    if (row && FACTS(series.kind) & mapped_kinds(filling))
+        filling->rows_by_series[total->series] = filling->last_row + 1;
+    if (row && FACTS(series.kind) & (panel->latencies | panel->waits))
+        row_note_case(row, total->max_time, total->max);
+}
+
+void filling_add_totals(Filling *filling)
+{
+    if (mapped_kinds(filling))
         filling->rows_by_series = g_new0(uint32_t, filling->catalog->series.count + 1);
-    g_autoptr(GArray) totals = history_totals(filling->history, filling->range, panel->facts);
-    for (guint i = 0; i < totals->len; i++) {
-        const Total *total = &g_array_index(totals, Total, i);
-        Series series = catalog_series(filling->catalog, total->series);
-        Row *row = panel->add(filling, series, total);
-        if (row && FACTS(series.kind) & mapped)
-            filling->rows_by_series[total->series] = filling->last_row + 1;
-        if (row && FACTS(series.kind) & (panel->latencies | panel->waits))
-            row_note_case(row, total->max_time, total->max);
-    }
+    history_each_total(filling->history, filling->range, filling->panel->facts, add_total, filling);
 }
 
 Row *filling_row_of_series(const Filling *filling, uint32_t series)

@@ -22,15 +22,25 @@ static Selection *select_hosts(const Catalog *catalog, const Query *query)
     return selection_new(catalog, &(Query){.range = query->range, .filter = &filter});
 }
 
-static void add_total(Summary *summary, const Catalog *catalog, CpuSummary *cpus,
-                      const Total *total)
+typedef struct {
+    Summary *summary;
+    const Catalog *catalog;
+    const Selection *selection;
+    CpuSummary *cpus; /* by the catalog's */
+} Summing;
+
+static void add_total(Series series, const Total *total, void *data)
 {
-    Series series = catalog_series(catalog, total->series);
+    const Summing *summing = data;
+    Summary *summary = summing->summary;
+    if (!selection_has_host(summing->selection, catalog_series_host(summing->catalog, series)))
+        return;
     switch (series.kind) {
     case FACT_RUN:
-        *(catalog_thread(catalog, series.thread)->flags & THREAD_IDLE ? &cpus[series.a].idle_ns
-                                                                      : &cpus[series.a].busy_ns) +=
-            total->sum;
+        if (catalog_thread(summing->catalog, series.thread)->flags & THREAD_IDLE)
+            summing->cpus[series.a].idle_ns += total->sum;
+        else
+            summing->cpus[series.a].busy_ns += total->sum;
         break;
     case FACT_EVENT:
         summary->events += total->count;
@@ -70,13 +80,8 @@ Summary *summary_new(Analysis *analysis, const Query *query)
                          .descriptors = UNKNOWN};
 
     g_autofree CpuSummary *cpus = g_new0(CpuSummary, catalog->cpus->len);
-    g_autoptr(GArray) totals = history_totals(history, query->range, SUMMARY_FACTS);
-    for (guint i = 0; i < totals->len; i++) {
-        const Total *total = &g_array_index(totals, Total, i);
-        if (selection_has_host(
-                selection, catalog_series_host(catalog, catalog_series(catalog, total->series))))
-            add_total(summary, catalog, cpus, total);
-    }
+    history_each_total(history, query->range, SUMMARY_FACTS, add_total,
+                       &(Summing){summary, catalog, selection, cpus});
     if (!(catalog_features(catalog) & HAS_TRANSFERS))
         summary->read_bytes = summary->write_bytes = UNKNOWN;
 

@@ -117,16 +117,13 @@ static void percentiles_are_within_the_stated_error(void)
 
 static void keys_keep_their_numbers(void)
 {
-    KeySet set, copy;
+    KeySet set;
     keyset_init(&set);
-    keyset_init(&copy);
     for (uint32_t i = 0; i < ROUNDS; i++)
         g_assert_cmpuint(keyset_number(&set, (Key){{i % 7, 0, i / 7}}), ==, i);
-    keyset_load(&copy, set.keys, set.count);
     for (uint32_t i = 0; i <= ROUNDS; i++)
-        g_assert_cmpuint(keyset_find(&copy, (Key){{i % 7, 0, i / 7}}), ==, i);
+        g_assert_cmpuint(keyset_find(&set, (Key){{i % 7, 0, i / 7}}), ==, i);
     keyset_clear(&set);
-    keyset_clear(&copy);
 }
 
 static void the_heap_gives_the_earliest_first(void)
