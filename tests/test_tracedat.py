@@ -146,3 +146,14 @@ def test_a_plugin_source_gives_what_the_folder_does(lttngtop, recording):
 @pytest.mark.parametrize("source", ["nonsense", "no.such:input", "ctf.fs:/nonexistent"])
 def test_a_wrong_source_is_refused_in_a_line(lttngtop, source):
     one_line(lttngtop.run("--source", source, status=1))
+
+
+@pytest.mark.guest
+def test_a_fresh_perf_recording(lttngtop, guest):
+    out = guest.run("""
+        perf record -q -a -m 1024 -o /tmp/perf.data -e 'sched:sched_switch,sched:sched_process_*' \\
+            -e 'syscalls:sys_*_read' -- dd if=/dev/zero of=/dev/null bs=1000 count=300
+        perf data convert -i /tmp/perf.data --to-ctf /out/trace
+        """)
+    report = lttngtop.report("cputop,files", "-n", "dd", out / "trace")
+    assert one(report["files"], read_bytes=300_000)["pid"] == one(report["cputop"], comm="dd")["pid"]

@@ -53,7 +53,7 @@ static void prepare_marks(FtraceRecipe *recipe, Worker *worker)
 
 FtraceRecipe *ftrace_recipe_new(Worker *worker, struct tep_handle *formats, int id)
 {
-    struct tep_event *event = tep_find_event(formats, id);
+    struct tep_event *event = ftrace_format(formats, id);
     g_autofree char *name = event ? g_strdup(event->name) : g_strdup_printf("unknown(%d)", id);
     FtraceRecipe *recipe = g_new(FtraceRecipe, 1);
     *recipe = (FtraceRecipe){.event = event, .rule = rule_for(name, DIALECT_FTRACE)};

@@ -24,6 +24,12 @@ typedef struct {
     struct tep_format_field **keys; /* by mark */
 } FtraceRecipe;
 
+/* Call it before opening the process's one file. Only fields as text use the kernel's symbols. */
+void ftrace_parse_lazily(bool wants_symbols);
+
+/* Parses the format on first use; NULL when the file lacks it. */
+struct tep_event *ftrace_format(struct tep_handle *formats, int id);
+
 FtraceRecipe *ftrace_recipe_new(Worker *worker, struct tep_handle *formats, int id);
 void ftrace_recipe_free(FtraceRecipe *recipe);
 

@@ -22,23 +22,10 @@ bool tracedat_recognise(const char *path)
 
 #ifdef HAVE_TRACECMD
 
-#include <dlfcn.h>
 #include <trace-cmd.h>
 
 /* The library exports this without declaring it. */
 __attribute__((weak)) const char *tracecmd_get_uname(struct tracecmd_input *handle);
-
-static bool wants_kernel_symbols;
-
-/*
- * Opening a file parses all the kernel's symbols, which takes longer than a small trace does, and
- * only fields as text use them. This stands in front of libtraceevent's function to skip that.
- */
-int tep_parse_kallsyms(struct tep_handle *tep, const char *kallsyms)
-{
-    int (*parse)(struct tep_handle *, const char *) = dlsym(RTLD_NEXT, "tep_parse_kallsyms");
-    return wants_kernel_symbols && parse ? parse(tep, kallsyms) : 0;
-}
 
 /*
  * A file may hold the formats of events that were never enabled, so features are learned from the
@@ -208,7 +195,7 @@ static void add_instances(Merge *merge, struct tracecmd_input *file, const char 
 bool serve_tracedat(Worker *worker, GVariant *job, GError **error)
 {
     const char *path = g_variant_get_bytestring(job);
-    wants_kernel_symbols = worker->fields.to > worker->fields.from;
+    ftrace_parse_lazily(worker->fields.to > worker->fields.from);
     tracecmd_set_loglevel(worker->verbose ? TEP_LOG_WARNING : TEP_LOG_NONE);
     struct tracecmd_input *file = tracecmd_open(path, TRACECMD_FL_LOAD_NO_PLUGINS);
     if (!file)
