@@ -8,7 +8,7 @@ import pytest
 
 from harness import LAB, one, one_line, total, truth
 from screen import Screen, until
-from userspace import HOST, Relay, Running, free_ports
+from userspace import HOST, Relay, Running, User, free_ports
 
 
 @pytest.fixture
@@ -119,22 +119,33 @@ def test_a_dropped_relay_is_rejoined_and_the_gap_told(user, relay):
     assert viewer.messages().count("\n") == 1
 
 
-def test_a_silent_relay_does_not_hold_up_another(user, relay):
-    other, say = Relay(user), user.talk()
+@pytest.fixture
+def neighbour(user):
+    """With daemons of their own, since one that feeds a stopped relay stops too."""
+    (user.home / "n").mkdir()
+    someone = User(user.home / "n")
+    yield someone
+    someone.stop()
+
+
+def test_a_silent_relay_does_not_hold_up_another(user, relay, neighbour):
+    other = Relay(neighbour.daemon())
     viewer = Running(user, "-t", "-b", "-r", relay.session("one"), "-r", other.session("two"))
-    say("both")
-    until(lambda: said(viewer.text()) == ["both"] * 2, viewer.text)
-    # Its consumer would block with it, so the session is stopped first.
-    user.lttng("stop", "one")
+    here, there = user.talk(), neighbour.talk()
+    here("here")
+    there("there")
+    until(lambda: sorted(said(viewer.text())) == ["here", "there"], viewer.text)
     relay.process.send_signal(signal.SIGSTOP)
-    say("alone")
+    here("held")
+    there("alone")
     viewer.expect("alone")
     relay.process.send_signal(signal.SIGCONT)
-    user.lttng("start", "one")
-    say("back")
-    user.lttng("destroy", "--all")
+    viewer.expect("held")
+    user.lttng("destroy")
+    there("last")
+    neighbour.lttng("destroy")
     assert viewer.end() == 0
-    assert said(viewer.text()) == ["both", "both", "alone", "back", "back"]
+    assert said(viewer.text())[2:] == ["alone", "held", "last"]
 
 
 def test_the_screen_offers_a_choice_and_keeps_the_history(user, relay):

@@ -104,6 +104,21 @@ def test_a_flight_recorder_saves_on_a_signal(user):
     assert "lttngtop" not in user.lttng("list").stdout
 
 
+def test_a_lasting_live_session_holds_nothing_between_viewers(user):
+    say = user.daemon().talk()
+    advice = user.lttngtop.run("--create-live-session", "--ust").stdout
+    try:
+        for visit in ("first", "second"):
+            say("unseen")
+            running = Running(user, "-t", "-b", "-r", re.search("-r (.*)", advice)[1])
+            running.expect(visit, lambda: say(visit))
+            assert running.end(signal.SIGINT) == 0
+            assert set(re.findall('msg = "(.*)"', running.text())) == {visit}
+    finally:
+        user.start("sh", "-c", re.search("Stop it: (.*)", advice)[1]).wait()
+    until(lambda: user.leftovers() == [], user.leftovers)
+
+
 class Lab:
     """What jobs/record.sh left."""
 

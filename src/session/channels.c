@@ -43,9 +43,10 @@ static bool add_channel(Handle *handle, const RecordOptions *options, const Sess
     channel->attr.num_subbuf = SUB_BUFFERS;
     channel->attr.subbuf_size = MAX(page, UINT64_C(1) << (g_bit_storage(size / SUB_BUFFERS) - 1));
     channel->attr.overwrite = output->kind == OUTPUT_RING;
-    if (output->kind == OUTPUT_RING)
+    /* With splice, a relay that is killed can leave the consumer, and so the daemon, hanging. */
+    if (output->kind != OUTPUT_FOLDER)
         channel->attr.output = LTTNG_EVENT_MMAP;
-    else if (handle->domain.type == LTTNG_DOMAIN_UST && options->program)
+    if (output->kind == OUTPUT_RELAY && handle->domain.type == LTTNG_DOMAIN_UST && options->program)
         lttng_channel_set_blocking_timeout(channel, BLOCKING_US);
     if (output->limit) {
         uint64_t streams = cpus * (settings_want_kernel(options) + (options->ust != 0));

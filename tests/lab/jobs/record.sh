@@ -34,6 +34,7 @@ end_screen() {
 }
 
 leftovers() {
+	echo "$(date +%T) after $1"
 	{
 		lttng list | grep lttngtop
 		pidof lttng-relayd lttngtop lttngtop-worker sleep
