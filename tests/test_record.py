@@ -67,10 +67,28 @@ def test_a_signal_leaves_nothing(user, number):
     pid = re.search(r" (\d+)/\d+ ", running.text())[1]
     assert running.end(number) == (0 if number == signal.SIGINT else -number)
     if number == signal.SIGKILL:
-        until(lambda: len(user.leftovers()) == 1, user.leftovers)
-        user.lttngtop.run("--ust", "--", "true")
+        until(lambda: user.leftovers() == [], user.leftovers)
     assert user.leftovers() == []
     until(lambda: not os.path.exists(f"/proc/{pid}/cwd"))
+
+
+def test_the_next_start_removes_what_a_killed_flight_recorder_left(user):
+    def sessions():
+        return re.findall(r"lttngtop-\S+", user.lttng("list").stdout)
+
+    def fly():
+        running = Running(user, "--ust", "--flight-recorder", "flight")
+        until(lambda: "USR1" in running.messages(), running.messages)
+        return running
+
+    user.daemon()
+    living = fly()
+    kept = sessions(), user.leftovers()
+    fly().end(signal.SIGKILL)
+    assert len(sessions()) == len(user.leftovers()) == 2
+    fly().end(signal.SIGINT)
+    assert (sessions(), user.leftovers()) == kept
+    assert living.end(signal.SIGINT) == 0
 
 
 def test_running_programs_are_listed_and_followed(user):

@@ -43,8 +43,7 @@ static bool add_channel(Handle *handle, const RecordOptions *options, const Sess
     channel->attr.num_subbuf = SUB_BUFFERS;
     channel->attr.subbuf_size = MAX(page, UINT64_C(1) << (g_bit_storage(size / SUB_BUFFERS) - 1));
     channel->attr.overwrite = output->kind == OUTPUT_RING;
-    /* With splice, a relay that is killed can leave the consumer, and so the daemon, hanging. */
-    if (output->kind != OUTPUT_FOLDER)
+    if (output->kind == OUTPUT_RING)
         channel->attr.output = LTTNG_EVENT_MMAP;
     if (output->kind == OUTPUT_RELAY && handle->domain.type == LTTNG_DOMAIN_UST && options->program)
         lttng_channel_set_blocking_timeout(channel, BLOCKING_US);
@@ -153,7 +152,7 @@ static bool enable_kernel(Handle *handle, const RecordOptions *options, GPid rel
 {
     /* An inner id and a name together hold in any PID namespace. */
     g_autofree char *others = g_strdup_printf(
-        "$ctx.procname != \"lttngtop-worker\" && $ctx.procname != \"lttng-consumerd\" && "
+        "$ctx.procname != \"lttngtop-*\" && $ctx.procname != \"lttng-consumerd\" && "
         "($ctx.vpid != %d || $ctx.procname != \"lttngtop*\") && "
         "($ctx.vpid != %d || $ctx.procname != \"lttng-relayd\")",
         getpid(), relay);

@@ -6,7 +6,7 @@
 #include "report/report.h"
 #include "session/belongings.h"
 #include "session/child.h"
-#include "session/daemons.h"
+#include "session/keeper.h"
 #include "session/program.h"
 #include "session/setup.h"
 
@@ -24,6 +24,7 @@ struct Recording {
     enum { WAITING, TRACING, ENDED } phase;
     char *folder, *saved, *snapshots, *url;
     GPid daemon; /* a private one */
+    Keeper keeper;
     Relay relay;
     char *sessions[SESSIONS]; /* the names of those that exist */
     Program *program;
@@ -48,11 +49,16 @@ static bool find_daemon(Recording *recording, GError **error)
                : control_reach(kernel, error);
 }
 
+static char *session_name(int which)
+{
+    g_autofree char *owner = belongings_name();
+    return g_strconcat(owner, which == RING ? ".flight" : "", NULL);
+}
+
 static bool add_session(Recording *recording, int which, const SessionOutput *output,
                         GStrv *environment, GError **error)
 {
-    g_autofree char *owner = belongings_name();
-    g_autofree char *name = g_strconcat(owner, which == RING ? ".flight" : "", NULL);
+    g_autofree char *name = session_name(which);
     if (!setup_session(name, recording->options, output, recording->relay.pid, environment, error))
         return false;
     recording->sessions[which] = g_steal_pointer(&name);
@@ -63,9 +69,12 @@ static bool add_live(Recording *recording, uint64_t limit, GStrv *environment, G
 {
     const char *save = recording->options->save;
     Relay *relay = &recording->relay;
+    g_autofree char *live = session_name(LIVE);
+    g_autofree char *ring = session_name(RING);
     if ((save && !(recording->saved = setup_folder(save, true, error))) ||
-        !relay_start(relay, recording->folder, save ? recording->saved : recording->folder, false,
-                     error))
+        !keeper_start(&recording->keeper, relay, recording->folder,
+                      save ? recording->saved : recording->folder,
+                      (const char *[]){live, ring, NULL}, error))
         return false;
     SessionOutput output = {.kind = OUTPUT_RELAY,
                             .relay = "127.0.0.1",
@@ -127,15 +136,15 @@ void recording_end(Recording *recording)
 {
     if (recording->program)
         program_stop(recording->program);
-    end_session(recording, LIVE, recording->saved && recording->relay.pid, NULL);
+    end_session(recording, LIVE, recording->saved && recording->keeper.pid, NULL);
     end_session(recording, RING, false, NULL);
 }
 
 void recording_close(Recording *recording)
 {
     recording_end(recording);
-    child_end(&recording->relay.pid, true);
     child_end(&recording->daemon, false);
+    keeper_dismiss(&recording->keeper);
     scratch_remove(recording->folder);
     g_clear_pointer(&recording->program, program_free);
     if (recording->saved && recording->phase != WAITING) {
@@ -207,7 +216,7 @@ static bool finish(Recording *recording, GError **error)
 bool recording_poll(Recording *recording, bool attached, GError **error)
 {
     Program *program = recording->program;
-    if (recording->url && child_ends(&recording->relay.pid, 0, NULL))
+    if (recording->url && child_ends(&recording->keeper.pid, 0, NULL))
         return fail(error, "lttng-relayd has ended, and the recording with it");
     if (recording->phase == WAITING && attached) {
         recording->phase = TRACING;

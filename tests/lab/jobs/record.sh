@@ -37,7 +37,7 @@ leftovers() {
 	echo "$(date +%T) after $1"
 	{
 		lttng list | grep lttngtop
-		pidof lttng-relayd lttngtop lttngtop-worker sleep
+		pidof lttng-relayd lttngtop lttngtop-worker lttngtop-keeper sleep
 		ls -d /tmp/lttngtop-*
 	} >"$1.left" 2>/dev/null
 }
@@ -84,6 +84,7 @@ for signal in INT TERM HUP KILL; do
 	kill -$signal $pid
 	wait $pid
 	echo $? >"$signal.status"
+	await gone lttngtop-keeper
 	[ $signal != KILL ] || try restart lttngtop --report cputop -- true
 	leftovers $signal
 done
