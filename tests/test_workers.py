@@ -2,6 +2,7 @@
 import contextlib
 import os
 import pathlib
+import re
 import signal
 import subprocess
 import time
@@ -93,3 +94,20 @@ def test_awkward_shapes_with_few_descriptors(lttngtop, tmp_path, shape, scale, p
     events = shapes.generate(shape, tmp_path, scale)
     report = lttngtop.under("prlimit", "--nofile=100").report(f"{panel},events", tmp_path)
     assert (len(report[panel]), total(report["events"], "count"), report["trace"]["incomplete"]) == (rows, events, False)
+
+
+def test_the_screen_outlives_its_decoders(lttngtop, large, show):
+    """The trace may be read before a decoder can be caught, so it is opened until one is."""
+    def catch():
+        screen = show("--no-cache", "--jobs", 2, large, size=(120, 30), wait=False)
+        kill = ["pkill", "-KILL", "-P", str(screen.pid()), "lttngtop-worker"]
+        while not re.search(done, screen.text()):
+            if subprocess.run(kill).returncode == 0:
+                return screen
+        return None
+
+    done = f"events {lttngtop.report('events', large)['trace']['events']:,}"
+    screen = until(catch)
+    screen.expect(done)
+    screen.keys("F1").expect("Looking closer")
+    assert screen.quit() == 0 and screen.is_restored()

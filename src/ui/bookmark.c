@@ -86,7 +86,7 @@ static bool read_grouping(const Document *document, Grouping *grouping, GError *
     g_autofree char *text = g_key_file_get_value(document->keys, GROUP, "group_by", NULL);
     for (size_t i = 0; text && i < G_N_ELEMENTS(groupings); i++) {
         *grouping = i;
-        if (g_str_equal(text, groupings[i]))
+        if (!g_ascii_strcasecmp(text, groupings[i]))
             return true;
     }
     return !text || document_reject(document, GROUP, "group_by",

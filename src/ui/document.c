@@ -58,6 +58,20 @@ bool document_reject(const Document *document, const char *group, const char *ke
                 key ? key : "", key ? " " : "", problem);
 }
 
+/* Without what editors and hands add: a byte-order mark, other line ends, padding, capitals in
+ * keys. */
+static char **tidy_lines(const char *text)
+{
+    static const char mark[] = "\xef\xbb\xbf";
+    char **lines = g_regex_split_simple(
+        "\r\n|\r|\n", text + (g_str_has_prefix(text, mark) ? strlen(mark) : 0), G_REGEX_RAW, 0);
+    for (char **line = lines; *line; line++) {
+        for (char *at = g_strstrip(*line); **line != '#' && *at && *at != '='; at++)
+            *at = g_ascii_tolower(*at);
+    }
+    return lines;
+}
+
 static bool read_document(Document *document, const char *kind, GError **error)
 {
     struct stat file;
@@ -68,18 +82,20 @@ static bool read_document(Document *document, const char *kind, GError **error)
     if (!g_file_get_contents(document->path, &text, &size, error))
         return false;
     g_strfreev(document->lines);
-    document->lines = g_strsplit(text, "\n", -1);
+    document->lines = tidy_lines(text);
     if (strlen(text) != size)
         return fail(error, "%s:%u: not text", document->path,
                     MAX(g_strv_length(document->lines), 1));
-    if (!g_key_file_load_from_data(document->keys, text, size, G_KEY_FILE_KEEP_COMMENTS, NULL))
+    g_autofree char *tidy = g_strjoinv("\n", document->lines);
+    if (!g_key_file_load_from_data(document->keys, tidy, strlen(tidy), G_KEY_FILE_KEEP_COMMENTS,
+                                   NULL))
         return document_reject(document, NULL, NULL, "expected a [group], or key=value in one",
                                error);
     if (!g_key_file_has_key(document->keys, kind, "version", NULL))
         return fail(error, "%s:1: not a %s file: it has no version", document->path, kind);
     if (g_key_file_get_integer(document->keys, kind, "version", NULL) != FORMAT_VERSION)
-        return document_reject(document, kind, "version", "is not one that this lttngtop reads",
-                               error);
+        return document_reject(document, kind, "version",
+                               "is not 1, the number that this lttngtop reads", error);
     return true;
 }
 

@@ -97,7 +97,7 @@ const char *ui_tab_name(const View *tab)
 View *ui_tab_named(const Ui *ui, const char *name)
 {
     for (unsigned i = 0; i < ui->tabs->len; i++)
-        if (!g_strcmp0(ui_tab_name(ui->tabs->pdata[i]), name))
+        if (name && !g_ascii_strcasecmp(ui_tab_name(ui->tabs->pdata[i]), name))
             return ui->tabs->pdata[i];
     return NULL;
 }

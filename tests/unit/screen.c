@@ -203,6 +203,24 @@ static void a_mistake_names_its_line(void)
     }
 }
 
+static void a_view_opens_as_editors_leave_it(void)
+{
+    static const char *const edits[][2] = {{"\n", "\r\n"},
+                                           {"\n", "\r"},
+                                           {"\n", " \t\n"},
+                                           {"[view]", "\xef\xbb\xbf[View]"},
+                                           {"group_by=thread", "Group_By = Thread"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(edits); i++) {
+        g_autoptr(GString) text = g_string_new(sound_view);
+        g_string_replace(text, edits[i][0], edits[i][1], 0);
+        g_autofree char *path = write_config("view", text->str, -1);
+        g_autoptr(Bookmark) bookmark = bookmark_load(path, NULL);
+        g_assert_nonnull(bookmark);
+        g_assert_cmpstr(bookmark->tab, ==, "sched");
+        g_assert_cmpint(bookmark->grouping, ==, GROUP_THREAD);
+    }
+}
+
 static GString *mutated(GRand *random, const char *text)
 {
     static const char likely[] = "=;[]\n\\\" ,.+-*!<>09s\xff";
@@ -293,6 +311,7 @@ int main(int argc, char **argv)
     ADD(wrapping_loses_nothing);
     ADD(flames_nest);
     ADD(a_mistake_names_its_line);
+    ADD(a_view_opens_as_editors_leave_it);
     ADD(broken_views_are_never_overwritten);
     ADD(broken_settings_are_never_overwritten);
     ADD(any_expression_is_survived);
