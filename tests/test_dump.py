@@ -47,6 +47,12 @@ def test_calls_are_joined_with_results_errors_and_paths(traced, kernel, me):
     assert written.startswith("write(fd = 1</log>, ")
 
 
+def test_results_are_shown_for_what_they_are(traced, kernel, me):
+    kernel.call(me, "brk", 0x1000, brk=0).call(me, "time", 1 << 31).numbered_call(me, 999, 5)
+    results = [line.split(") = ")[1].split(" <")[0] for line in events(traced(kernel))[-3:]]
+    assert results == ["0x1000", "2147483648", "5"]
+
+
 def test_a_call_keeps_its_place_while_others_run(traced, kernel, me):
     other = Task(20, "other")
     kernel.enter(me, "read", fd=1, count=9).switch(0, other, SLEEPING).close(other, 4)

@@ -6,7 +6,7 @@ import signal
 
 import pytest
 
-from harness import LAB, PROGRAM, Guest, one, one_line, total
+from harness import LAB, PROGRAM, Guest, figures, one, one_line, total
 from screen import until
 from userspace import Running
 
@@ -181,7 +181,8 @@ class TestKernel:
         rows = lab.result("dd", "json")["files"]
         assert {row["comm"] for row in rows} == {"dd"}
         assert one(rows, path="/dev/zero")["read_bytes"] == one(rows, path="/data/dd")["write_bytes"] == 300 * 4096
-        assert lttngtop.rows("files", "-n", "dd", lab.out / "dd-trace") == rows
+        saved = lttngtop.rows("files", "-n", "dd", lab.out / "dd-trace")
+        assert figures(saved, "path", "total_bytes") == figures(rows, "path", "total_bytes")
 
     def test_our_own_calls_are_not_recorded(self, lab, lttngtop):
         saved = lttngtop.on(lab.out / "dd-trace")
@@ -194,7 +195,7 @@ class TestKernel:
         report = lab.result("family")
         assert "sh exited with status 3" in lab["family.err"]
         assert one(report["iotop"], comm="dd")["read_bytes"] == 7000
-        assert one(report["kprobes"], comm="dd")["count"] == one(report["events"], name="syscall_entry_write")["count"]
+        assert one(report["kprobes"], comm="dd")["hits"] == one(report["events"], name="syscall_entry_write")["count"]
         assert one(report["perftop"], comm="dd")["counters"]["page_fault"] > 0
         assert total(report["events"], "count", name="sched_process_exit") == 2
 

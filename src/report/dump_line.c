@@ -152,16 +152,20 @@ void line_append_call(GString *out, const Catalog *catalog, const Event *entry,
     g_string_append_c(out, ')');
 }
 
+static bool returns_address(const char *call)
+{
+    return strstr(call, "mmap") || strcmp(call, "brk") == 0 || strcmp(call, "mremap") == 0 ||
+           strcmp(call, "shmat") == 0;
+}
+
 void line_append_result(GString *out, const Catalog *catalog, const Event *exit,
                         const Insight *insight)
 {
-    enum { LEAST_ADDRESS = 1 << 30 };
     int64_t result = exit->record->exit.result;
     text_append(out, " = ");
     if (result == UNKNOWN)
         g_string_append_c(out, '?');
-    else if (result > LEAST_ADDRESS && exit->type->role == CALL_PLAIN &&
-             !g_str_has_suffix(exit->type->call, "seek"))
+    else if (result > 0 && returns_address(exit->type->call))
         g_string_append_printf(out, "0x%" G_GINT64_MODIFIER "x", result);
     else
         text_append_number(out, result, 0, ' ');
@@ -172,6 +176,9 @@ void line_append_result(GString *out, const Catalog *catalog, const Event *exit,
     const char *rest = record_fields(exit->record);
     if (g_str_has_prefix(rest, "ret = "))
         rest = strchr(rest, ',') ? strchr(rest, ',') + 2 : "";
+    else if (g_str_has_prefix(rest,
+                              "id = ")) /* a call that the tracer cannot name repeats itself */
+        rest = "";
     if (*rest) {
         text_append(out, " {");
         text_append(out, rest);
