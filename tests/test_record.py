@@ -181,8 +181,9 @@ class TestKernel:
         rows = lab.result("dd", "json")["files"]
         assert {row["comm"] for row in rows} == {"dd"}
         assert one(rows, path="/dev/zero")["read_bytes"] == one(rows, path="/data/dd")["write_bytes"] == 300 * 4096
-        saved = lttngtop.rows("files", "-n", "dd", lab.out / "dd-trace")
-        assert figures(saved, "path", "total_bytes") == figures(rows, "path", "total_bytes")
+        saved = lttngtop.report("files", "-n", "dd", lab.out / "dd-trace")
+        assert not saved["trace"]["incomplete"]
+        assert figures(saved["files"], "path", "total_bytes") == figures(rows, "path", "total_bytes")
 
     def test_our_own_calls_are_not_recorded(self, lab, lttngtop):
         saved = lttngtop.on(lab.out / "dd-trace")

@@ -140,8 +140,11 @@ void feed_end_gap(Model *model, Feed *feed, int64_t events, int64_t packets)
 
 void machine_pause(Model *model, const Machine *machine, Time since)
 {
+    const Host *host = catalog_host(model->catalog, machine->id);
+    if (host->end < host->begin || since < host->begin) /* it had yet to record anything */
+        return;
     Time now = model->now;
-    model->now = MIN(MAX(since, catalog_host(model->catalog, machine->id)->end), now);
+    model->now = MIN(MAX(since, host->end), now);
     for (guint i = 0; i < model->feeds->len; i++) {
         Feed *feed = model->feeds->pdata[i];
         if (feed && feed->machine == machine && feed->open && !feed->blind && !feed->stream->user) {

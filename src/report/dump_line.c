@@ -176,8 +176,8 @@ void line_append_result(GString *out, const Catalog *catalog, const Event *exit,
     const char *rest = record_fields(exit->record);
     if (g_str_has_prefix(rest, "ret = "))
         rest = strchr(rest, ',') ? strchr(rest, ',') + 2 : "";
-    else if (g_str_has_prefix(rest,
-                              "id = ")) /* a call that the tracer cannot name repeats itself */
+    /* A call that the tracer cannot name only repeats its entry. */
+    if (g_str_has_prefix(rest, "id = "))
         rest = "";
     if (*rest) {
         text_append(out, " {");
