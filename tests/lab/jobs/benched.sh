@@ -19,6 +19,7 @@ for name in $MARKS; do
 done
 sleep 3
 echo "bench: storm"
+renice -n 19 -p $$ # or the storm would starve the relay, and little would reach the viewer
 workload storm "$SECONDS_OF_STORM"
 echo "bench: calm"
 lttng destroy
