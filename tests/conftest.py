@@ -4,6 +4,7 @@ import functools
 import os
 import pathlib
 import shutil
+import signal
 import subprocess
 import tempfile
 
@@ -14,6 +15,13 @@ import harness  # noqa: E402
 import userspace  # noqa: E402
 from screen import Screen  # noqa: E402
 from bench import shapes  # noqa: E402
+
+
+def pytest_configure():
+    """Programs inherit the signals that nohup, or a shell's &, has the tests ignore."""
+    for number in (signal.SIGHUP, signal.SIGQUIT, signal.SIGTSTP):
+        signal.signal(number, signal.SIG_DFL)
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")
