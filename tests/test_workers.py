@@ -96,6 +96,12 @@ def test_awkward_shapes_with_few_descriptors(lttngtop, tmp_path, shape, scale, p
     assert (len(report[panel]), total(report["events"], "count"), report["trace"]["incomplete"]) == (rows, events, False)
 
 
+def test_more_streams_than_a_process_may_have_files(lttngtop, tmp_path):
+    events = shapes.generate("streams", tmp_path, 0.2)
+    report = lttngtop.under("prlimit", "--nofile=40").report("events", "--jobs", 1, tmp_path)
+    assert report["trace"]["events"] == events
+
+
 def test_the_screen_outlives_its_decoders(lttngtop, large, show):
     """The trace may be read before a decoder can be caught, so it is opened until one is."""
     def catch():

@@ -3,9 +3,11 @@
 #include "base/error.h"
 #include "source/stage.h"
 
+#include <sys/resource.h>
+
 /* Beyond this many workers the merge is the limit; and one starts faster than it decodes so little.
  */
-enum { USUAL_JOBS = 8, BYTES_FOR_A_WORKER = 256 * 1024 };
+enum { USUAL_JOBS = 8, MOST_FOR_OPEN_FILES = 32, BYTES_FOR_A_WORKER = 256 * 1024 };
 
 struct Member {
     Link *link;
@@ -109,6 +111,15 @@ static int compare_beginnings(gconstpointer first, gconstpointer second, gpointe
     return (a > b) - (a < b);
 }
 
+/* A worker has a file open for each of its streams, and may get more than its share of them. */
+static uint64_t workers_for_open_files(const Plan *plan)
+{
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0)
+        return 1;
+    return MIN(2 * (uint64_t)plan->lanes / MAX(files.rlim_max, 1) + 1, MOST_FOR_OPEN_FILES);
+}
+
 /* In time order, each piece goes to the worker that has the least so far. */
 static void share_pieces(Crew *crew)
 {
@@ -130,6 +141,7 @@ static void share_pieces(Crew *crew)
     uint64_t jobs =
         asked ? (uint64_t)asked
               : MIN(MIN(g_get_num_processors(), USUAL_JOBS), bytes / BYTES_FOR_A_WORKER + 1);
+    jobs = MAX(jobs, workers_for_open_files(plan));
     for (guint i = 0; i < order->len; i++) {
         Member *least = crew->members->len < jobs ? add_member(crew) : crew->members->pdata[0];
         for (guint m = 0; m < crew->members->len; m++) {

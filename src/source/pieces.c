@@ -187,7 +187,7 @@ static void advance(Decoder *decoder, Job *job, size_t chunk_bytes)
     g_autofree char *cause =
         status != PULL_FAILED
             ? NULL
-            : g_strdup_printf("corrupt after byte %" G_GUINT64_FORMAT " (%s)",
+            : g_strdup_printf("unreadable after byte %" G_GUINT64_FORMAT " (%s)",
                               job->given.piece.offset,
                               error ? error->message : "a timestamp lies outside its packet");
     finish(decoder, job, job->shown, cause);
