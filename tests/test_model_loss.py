@@ -157,3 +157,17 @@ def test_time_while_tracing_was_stopped_is_nobodys(traced, kernel, me, restarted
     assert figures(report["cputop"], "comm", "cpu_ns") == {"me": ran, "steady": ran}
     assert figures(report["files"], "path", "read_bytes") == {"(descriptor unknown)" if restarted else "/a": 9}
     assert report["trace"]["incomplete"] == restarted
+
+
+@pytest.mark.parametrize("busy", [True, False], ids=["ended busy", "ended idle"])
+def test_a_second_session_of_the_same_boot_is_whole(traced, me, busy):
+    """Nothing is paired across the time between the two, and the second is as exact as it is alone."""
+    first, second = (Kernel(tracer=(2, minor)).enable() for minor in (12, 13))
+    first.switch(0, me).enter(me, "read", fd=3, count=1).at(100).switch(0, Task(20, "stopper") if busy else IDLE, SLEEPING)
+    for stream in second.streams(0):
+        stream.begin = stream.last = 9000
+    second.at(9000).wake(0, me).at(9010).switch(0, me).leave(me, 1, "read").enter(me, "write", fd=4, count=5)
+    second.at(9020).switch(0, IDLE, SLEEPING).at(9100).wake(0, me).at(9130).switch(0, me).leave(me, 5)
+    report = traced(first, second).report("sched,syscalls", "-p", me.pid)
+    assert one(report["sched"])["wait_ns"] == 40
+    assert figures(report["syscalls"], "name", "total_ns") == {"read": None, "write": 120}

@@ -42,35 +42,52 @@ static void go_blind(Model *model, Machine *machine)
         g_array_append_val(machine->blind_since, model->now);
 }
 
+/* A cause of blindness that is no stream's gap. */
+static void set_unwatched(Model *model, Machine *machine, bool *cause, bool holds)
+{
+    if (holds && !*cause)
+        go_blind(model, machine);
+    else if (*cause && !holds)
+        machine->blind_feeds--;
+    *cause = holds;
+}
+
 void feed_begin(Model *model, Feed *feed)
 {
+    Machine *machine = feed->machine;
+    Core *core = feed->core;
     feed_end_gap(model, feed, 0, 0);
     if (feed->open)
         return;
     feed->open = true;
-    if (feed->ended_busy)
-        feed->machine->blind_feeds--;
-    feed->ended_busy = false;
-    Core *core = feed->core;
-    if (has_switches(feed) && core->open_feeds++ == 0) {
+    if (feed->stream->user)
+        return;
+    machine->open_feeds++;
+    if (has_switches(feed) && !core->open_feeds) {
         core_lose_track(model, core);
         core->since = model->now;
+        set_unwatched(model, machine, &core->ended_busy, false);
     }
+    core->open_feeds += has_switches(feed);
+    set_unwatched(model, machine, &machine->between_sessions, false);
 }
 
 /* A CPU that goes offline ends idle. If a thread had it, what that did next is missing. */
 void feed_end(Model *model, Feed *feed)
 {
+    Machine *machine = feed->machine;
     Core *core = feed->core;
     if (!feed->open)
         return;
     feed->open = false;
-    if (!has_switches(feed) || --core->open_feeds)
+    if (feed->stream->user)
         return;
-    core->until = model->now;
-    feed->ended_busy = !feed->blind && core->current && core->current->tid > 0;
-    if (feed->ended_busy)
-        go_blind(model, feed->machine);
+    if (has_switches(feed) && --core->open_feeds == 0) {
+        core->until = model->now;
+        set_unwatched(model, machine, &core->ended_busy,
+                      !feed->blind && core->current && core->current->tid > 0);
+    }
+    set_unwatched(model, machine, &machine->between_sessions, --machine->open_feeds == 0);
 }
 
 void feed_begin_gap(Model *model, Feed *feed)

@@ -70,7 +70,8 @@ static void vacate(Model *model, Core *core)
     } else if (task) {
         enter(task, TASK_UNKNOWN, model->now);
         task->last_core = core;
-        task_stamp(task);
+        if (core->open_feeds || !(core->features & HAS_SWITCHES))
+            task_stamp(task);
     }
 }
 

@@ -98,7 +98,7 @@ struct Core {
     Time until;                       /* its streams' end */
     uint32_t turn;                    /* counts the switches and gaps */
     uint32_t last_left;               /* the thread that its latest switch took off it */
-    bool switched;
+    bool switched, ended_busy;
     unsigned dumped_runners;
     int32_t dumped_tid;
 
@@ -124,6 +124,8 @@ struct Machine {
 
     /* While any stream has a gap, a thread that we do not see running could be doing anything. */
     unsigned blind_feeds;
+    unsigned open_feeds; /* the kernel's */
+    bool between_sessions;
     GArray *blind_since; /* of Time; its length is the epoch */
 };
 
@@ -141,7 +143,7 @@ typedef struct {
     Machine *machine;
     Core *core;
     Features features;
-    bool open, blind, paused, ended_busy;
+    bool open, blind, paused;
     Time blind_since;
 
     struct {
