@@ -165,9 +165,12 @@ def test_a_second_session_of_the_same_boot_is_whole(traced, me, busy):
     first, second = (Kernel(tracer=(2, minor)).enable() for minor in (12, 13))
     first.switch(0, me).enter(me, "read", fd=3, count=1).at(100).switch(0, Task(20, "stopper") if busy else IDLE, SLEEPING)
     for stream in second.streams(0):
-        stream.begin = stream.last = 9000
+        stream.begin = stream.last = 5000
     second.at(9000).wake(0, me).at(9010).switch(0, me).leave(me, 1, "read").enter(me, "write", fd=4, count=5)
     second.at(9020).switch(0, IDLE, SLEEPING).at(9100).wake(0, me).at(9130).switch(0, me).leave(me, 5)
-    report = traced(first, second).report("sched,syscalls", "-p", me.pid)
+    trace = traced(first, second)
+    (cpu,) = trace.report("cputop")["trace"]["cpus"]
+    assert (cpu["busy_ns"], cpu["idle_ns"], cpu["unknown_ns"]) == (110, 120, 8900)
+    report = trace.report("sched,syscalls", "-p", me.pid)
     assert one(report["sched"])["wait_ns"] == 40
     assert figures(report["syscalls"], "name", "total_ns") == {"read": None, "write": 120}

@@ -52,6 +52,20 @@ static void set_unwatched(Model *model, Machine *machine, bool *cause, bool hold
     *cause = holds;
 }
 
+/* The last one is known only as far as its last event. */
+static void begin_session(Model *model, Machine *machine)
+{
+    Time *blind_since = &g_array_index(machine->blind_since, Time, machine->blind_since->len - 1);
+    *blind_since = MIN(*blind_since, machine->last_event);
+    GHashTableIter cores;
+    g_hash_table_iter_init(&cores, machine->cores);
+    for (Core *core; g_hash_table_iter_next(&cores, NULL, (gpointer *)&core);) {
+        core->until = MIN(core->until, machine->last_event);
+        core_lose_track(model, core);
+    }
+    machine->first_event = TIME_MAX;
+}
+
 void feed_begin(Model *model, Feed *feed)
 {
     Machine *machine = feed->machine;
@@ -62,6 +76,8 @@ void feed_begin(Model *model, Feed *feed)
     feed->open = true;
     if (feed->stream->user)
         return;
+    if (machine->between_sessions)
+        begin_session(model, machine);
     machine->open_feeds++;
     if (has_switches(feed) && !core->open_feeds) {
         core_lose_track(model, core);
@@ -157,11 +173,10 @@ void feed_end_gap(Model *model, Feed *feed, int64_t events, int64_t packets)
 
 void machine_pause(Model *model, const Machine *machine, Time since)
 {
-    const Host *host = catalog_host(model->catalog, machine->id);
-    if (host->end < host->begin || since < host->begin) /* it had yet to record anything */
+    if (since < machine->first_event) /* it had yet to record anything */
         return;
     Time now = model->now;
-    model->now = MIN(MAX(since, host->end), now);
+    model->now = machine->last_event;
     for (guint i = 0; i < model->feeds->len; i++) {
         Feed *feed = model->feeds->pdata[i];
         if (feed && feed->machine == machine && feed->open && !feed->blind && !feed->stream->user) {

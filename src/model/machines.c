@@ -60,6 +60,7 @@ static Machine *machine_new(Model *model, const Stream *stream)
         .tables = g_hash_table_new(g_int64_hash, g_int64_equal),
         .devices = g_hash_table_new(NULL, NULL),
         .requests = requests_new(),
+        .first_event = TIME_MAX,
         .blind_since = g_array_new(FALSE, FALSE, sizeof(Time)),
     };
     g_array_append_val(model->catalog->hosts, host);

@@ -227,6 +227,10 @@ const Insight *model_take(Model *model, const Event *event)
     host->end = model->catalog->end = record->time;
     if (G_UNLIKELY(!feed->open))
         feed_begin(model, feed);
+    if (!feed->stream->user) {
+        feed->machine->first_event = MIN(feed->machine->first_event, record->time);
+        feed->machine->last_event = record->time;
+    }
 
     Scene scene = {record,        event->type, names_of(model, event->type),    feed,
                    feed->machine, feed->core,  find_actor(model, feed, record), record->time};

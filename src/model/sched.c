@@ -10,7 +10,7 @@ static void state_slice(Model *model, const Core *core, const Task *task, Time u
 {
     if (!is_counted(core) || task_is_stand_in(task))
         return;
-    Time begin = catalog_host(model->catalog, core->machine->id)->begin;
+    Time begin = core->machine->first_event;
     state_span_to(model, sink, SERIES(FACT_RUN, task->id, core->id),
                   MAX(MAX(core->since, task->since), begin),
                   core->open_feeds ? until : MIN(until, core->until));

@@ -126,6 +126,9 @@ struct Machine {
     unsigned blind_feeds;
     unsigned open_feeds; /* the kernel's */
     bool between_sessions;
+    /* The kernel's, in this session. Its packets open well before tracing starts, and close late.
+     */
+    Time first_event, last_event;
     GArray *blind_since; /* of Time; its length is the epoch */
 };
 
