@@ -5,6 +5,7 @@ Counts and bytes are known from its source. Times are worked out anew from babel
 import collections
 import contextlib
 import pathlib
+import os
 import re
 import shutil
 import subprocess
@@ -79,6 +80,8 @@ def live(bench):
 @pytest.fixture(scope="module")
 def by_hand(bench):
     """Per-process buffers, the fast variant of cyg-profile, and a program that is not a PIE."""
+    if not os.path.exists("/sys/devices/system/cpu/possible"):
+        pytest.skip("the lttng command needs /sys, which this root lacks")
     with tracing_user(bench, "hand") as user:
         user.daemon().lttng("create", "hand", "--output", user.home / "trace")
         for command in ("enable-channel -u --buffers-pid --subbuf-size 1M --num-subbuf 4 channel",
