@@ -4,8 +4,8 @@ Counts and bytes are known from its source. Times are worked out anew from babel
 """
 import collections
 import contextlib
-import pathlib
 import os
+import pathlib
 import re
 import shutil
 import subprocess

@@ -72,7 +72,7 @@ static bool create_with_relay(const RecordOptions *options, const char *home, ui
     g_autofree char *quoted = g_shell_quote(home);
     fprintf(out,
             "Session %s records whenever lttngtop views it.\nView it:  lttngtop -r %s\n"
-            "Stop it:  lttng destroy %s; kill %d; rm -r %s\n",
+            "Stop it:  lttng destroy %s; kill %d; rm -rf %s\n",
             name, url, name, relay.pid, quoted);
     return true;
 }
