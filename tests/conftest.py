@@ -15,6 +15,7 @@ import harness  # noqa: E402
 import userspace  # noqa: E402
 from screen import Screen  # noqa: E402
 from bench import shapes  # noqa: E402
+from tracegen import Task  # noqa: E402
 
 
 def pytest_configure():
@@ -57,6 +58,16 @@ def large(tmp_path_factory):
 def copy_of(recording, tmp_path_factory):
     """copy_of(NAME) is the trace of one of the lab's recordings, for this test to alter."""
     return lambda name: shutil.copytree(recording(name) / "trace", tmp_path_factory.mktemp("copy") / "trace")
+
+
+@pytest.fixture
+def me():
+    return Task(10, "me")
+
+
+@pytest.fixture
+def other():
+    return Task(20, "other")
 
 
 @pytest.fixture

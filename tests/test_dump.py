@@ -20,11 +20,6 @@ def events(program, *arguments):
     return [line["what"] for line in lines(program, *arguments)]
 
 
-@pytest.fixture
-def me():
-    return Task(10, "me")
-
-
 @pytest.fixture(params=[(), IDS], ids=["bare", "ids"])
 def kernel(request, me):
     return Kernel(cpus=2, contexts=request.param).dump(0, {me: {1: "/log"}}).switch(0, me).at(1000)

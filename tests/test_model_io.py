@@ -9,11 +9,6 @@ F_DUPFD, F_SETFD, F_GETFL, F_DUPFD_CLOEXEC = 0, 2, 3, 1030
 FIONCLEX, FIOCLEX = 0x5450, 0x5451
 
 
-@pytest.fixture
-def me():
-    return Task(10, "me")
-
-
 @pytest.fixture(params=[(), IDS], ids=["bare", "ids"])
 def kernel(request, me):
     """`me` runs on CPU 0, with /a open as 3 and /b as 4."""

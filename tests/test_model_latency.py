@@ -10,16 +10,6 @@ from tracegen import IDLE, IDS, SLEEPING, Kernel, Task
 SDA, SDB = 8 << 20, 8 << 20 | 16
 
 
-@pytest.fixture
-def me():
-    return Task(10, "me")
-
-
-@pytest.fixture
-def other():
-    return Task(20, "other")
-
-
 @pytest.fixture(params=[(), IDS], ids=["bare", "ids"])
 def kernel(request, me, other):
     """`me` runs on CPU 0, and `other` on CPU 1."""

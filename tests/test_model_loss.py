@@ -26,11 +26,6 @@ def lose(request):
     return request.param
 
 
-@pytest.fixture
-def me():
-    return Task(10, "me")
-
-
 @pytest.fixture(params=[(), IDS], ids=["bare", "ids"])
 def kernel(request, me):
     kernel = Kernel(cpus=2, contexts=request.param).enable().dump(0, {me: {3: "/a", 4: "/b"}})

@@ -7,16 +7,6 @@ from tracegen import IDLE, IDS, PREEMPTED, RUNNABLE, SLEEPING, Kernel, Task
 WAITS = ("wait_ns", "max_wait_ns")
 
 
-@pytest.fixture
-def me():
-    return Task(10, "me")
-
-
-@pytest.fixture
-def other():
-    return Task(20, "other")
-
-
 @pytest.fixture(params=[(), IDS], ids=["bare", "ids"])
 def bare(request, me, other):
     """`me` runs on CPU 0, and `other` on CPU 1."""

@@ -9,7 +9,6 @@
 enum { RECORDS_BETWEEN_CLOCK_READINGS = 4096 };
 
 struct Analysis {
-    const AnalysisOptions *options;
     Inputs *inputs;
     Catalog *catalog;
     History *history;
@@ -29,8 +28,7 @@ Analysis *analysis_open(const AnalysisOptions *options, GError **error)
         return NULL;
     bool live = inputs_are_live(inputs);
     Analysis *analysis = g_new(Analysis, 1);
-    *analysis = (Analysis){.options = options,
-                           .inputs = inputs,
+    *analysis = (Analysis){.inputs = inputs,
                            .catalog = catalog_new(),
                            .symbols = symbols_new(options->sysroot),
                            .cache = options->no_cache ? NULL : cache_open(inputs),
@@ -175,11 +173,6 @@ Range analysis_expected_range(const Analysis *analysis)
 const Catalog *analysis_catalog(const Analysis *analysis)
 {
     return analysis->catalog;
-}
-
-const AnalysisOptions *analysis_options(const Analysis *analysis)
-{
-    return analysis->options;
 }
 
 Symbols *analysis_symbols(const Analysis *analysis)

@@ -40,7 +40,6 @@ Range analysis_range(const Analysis *analysis);
 Range analysis_expected_range(const Analysis *analysis);
 
 const Catalog *analysis_catalog(const Analysis *analysis);
-const AnalysisOptions *analysis_options(const Analysis *analysis);
 Symbols *analysis_symbols(const Analysis *analysis);
 
 /* Good until the next step. It includes the slices and waits that are still going on. */

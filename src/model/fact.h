@@ -53,7 +53,6 @@ typedef enum {
     FACT_LOCK,          /* thread, the mutex's frame, 1 if its wait could be timed: acquired */
     FACT_FUNCTION_CALL, /* thread, frame, 1 if it could be timed */
     FACT_SPAN_UNENDED,  /* thread, span name */
-    FACT_KINDS
 } FactKind;
 
 typedef uint64_t FactKinds;
